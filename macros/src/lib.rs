@@ -1,0 +1,2 @@
+//! The procedural macros of `chevrons`. Use them through that crate.
+#![forbid(unsafe_code)]
