@@ -3,6 +3,7 @@
 //! This crate is an implementation detail of `chevrons` and has no stable interface.
 #![forbid(unsafe_code)]
 
+pub mod mangle;
 mod program;
 
 pub use program::{Location, Program, Refusal};
