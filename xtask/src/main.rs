@@ -1,0 +1,45 @@
+//! The project's development tasks. `docs/testing.md` describes them.
+
+mod acceptance;
+mod kit;
+mod needs;
+mod nvrtc;
+mod process;
+mod test;
+mod windows;
+
+use std::process::ExitCode;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const USAGE: &str = "usage: cargo xtask TASK
+
+  test [ARGUMENT..]             run the tests; the arguments are those of `cargo test`
+  nvrtc [VERSION]               print the path of NVRTC, or of `12.9`, `13.0` or `newest`,
+                                installing it under target/ if needed
+  acceptance FOLDER [PREFIX..]  run a folder's programs as a user's crate, in debug and release
+  hardware-kit                  pack the programs for a GPU machine that has no Rust
+  windows-check                 check the workspace for x86_64-pc-windows-msvc
+  wine                          run the identity test, linked with /OPT:ICF, under wine";
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
+    let outcome = match arguments[..] {
+        ["test", ref arguments @ ..] => test::run(arguments),
+        ["nvrtc"] => nvrtc::find_or_install().map(|path| println!("{}", path.display())),
+        ["nvrtc", version] => nvrtc::install(version).map(|path| println!("{}", path.display())),
+        ["acceptance", folder, ref prefixes @ ..] => acceptance::run(folder.as_ref(), prefixes),
+        ["hardware-kit"] => kit::pack(),
+        ["windows-check"] => windows::check(),
+        ["wine"] => windows::identity_under_wine(),
+        _ => Err(USAGE.into()),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
