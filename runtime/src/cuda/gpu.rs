@@ -1,0 +1,120 @@
+//! One GPU.
+
+use super::driver::{self, call};
+use super::stream::CudaStream;
+use super::{module, target};
+use crate::backend::{Backend, Function, Limits, RawStream};
+use crate::nvrtc::Version;
+use crate::{Error, ErrorKind, Kernel, Result};
+use chevrons_codegen::Program;
+use cudarc::driver::sys::{CUcontext, CUdevice_attribute as Attribute};
+use std::ffi::CStr;
+use std::ptr;
+
+pub(crate) struct Gpu {
+    pub name: String,
+    pub(super) capability: Version,
+    pub(super) driver: Version,
+    pub(super) shared_bytes: usize,
+    /// Whether memory can be allocated and freed in stream order.
+    pub(super) has_pools: bool,
+    /// The primary context, which other CUDA libraries in the process share. It is never released.
+    context: CUcontext,
+}
+
+// SAFETY: any thread may use a context.
+unsafe impl Send for Gpu {}
+// SAFETY: the driver synchronises calls on a context.
+unsafe impl Sync for Gpu {}
+
+impl Gpu {
+    pub fn open(ordinal: usize) -> Result<Gpu> {
+        let unavailable = |message| Err(Error::new(ErrorKind::Unavailable, message));
+        match driver::device_count()? {
+            0 => return unavailable("the CUDA driver finds no GPU".into()),
+            1 if ordinal > 0 => return unavailable("the CUDA driver finds only 1 GPU".into()),
+            count if ordinal >= count => {
+                return unavailable(format!("the CUDA driver finds only {count} GPUs"));
+            }
+            _ => {}
+        }
+        let (mut device, mut name) = (0, [0u8; 256]);
+        // SAFETY: the driver has started, and the name's last byte stays zero.
+        unsafe {
+            call!(cuDeviceGet(&mut device, ordinal as i32))?;
+            call!(cuDeviceGetName(name.as_mut_ptr().cast(), 255, device))?;
+        }
+        let name = CStr::from_bytes_until_nul(&name)
+            .unwrap_or_default()
+            .to_string_lossy();
+        let attribute = |attribute| {
+            let mut value = 0;
+            // SAFETY: the device and the pointer are valid.
+            unsafe { call!(cuDeviceGetAttribute(&mut value, attribute, device)) }
+                .map(|()| value as u32)
+        };
+        let capability = Version(
+            attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?,
+            attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?,
+        );
+        if capability < Version(7, 0) {
+            return unavailable(format!(
+                "{name} has compute capability {capability}, and 7.0 or later is needed"
+            ));
+        }
+        let shared_bytes =
+            attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
+        let mut gpu = Gpu {
+            name: name.into_owned(),
+            capability,
+            driver: driver::version()?,
+            shared_bytes: shared_bytes as usize,
+            has_pools: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0,
+            context: ptr::null_mut(),
+        };
+        // SAFETY: the device and the pointer are valid.
+        unsafe { call!(cuDevicePrimaryCtxRetain(&mut gpu.context, device))? };
+        Ok(gpu)
+    }
+
+    /// Makes the context current. Other code may have changed it since our last call.
+    #[inline]
+    pub(super) fn bind(&self) -> Result<()> {
+        let mut current = ptr::null_mut();
+        // SAFETY: the pointer is valid, and the context is retained.
+        unsafe {
+            call!(cuCtxGetCurrent(&mut current))?;
+            if current != self.context {
+                call!(cuCtxSetCurrent(self.context))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Backend for Gpu {
+    fn limits(&self) -> Limits {
+        Limits {
+            shared_bytes: self.shared_bytes,
+            alignment: 256,
+        }
+    }
+
+    fn check_compiler(&self) -> Result<()> {
+        target::choose(self).map(drop)
+    }
+
+    fn load(&self, kernel: &'static Kernel, program: &Program) -> Result<Function> {
+        module::load(self, kernel, program)
+    }
+
+    fn new_stream(&'static self) -> Result<Box<dyn RawStream>> {
+        Ok(Box::new(CudaStream::new(self)?))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.bind()?;
+        // SAFETY: a context is current.
+        unsafe { call!(cuCtxSynchronize()) }
+    }
+}

@@ -1,0 +1,97 @@
+//! Compiles a kernel and loads it on a GPU. Modules stay loaded for the rest of the process.
+
+use super::driver::{api, call, check};
+use super::{Gpu, mailbox, target};
+use crate::backend::Function;
+use crate::launch::limits::{self, PARAMETER_BYTES};
+use crate::nvrtc::{Nvrtc, Version};
+use crate::{Compiled, Error, Kernel, Result};
+use chevrons_codegen::Program;
+use cudarc::driver::sys::{CUfunction_attribute as Attribute, CUmodule, CUresult};
+use std::ptr;
+use std::sync::atomic::AtomicBool;
+
+pub(super) fn load(gpu: &Gpu, kernel: &'static Kernel, program: &Program) -> Result<Function> {
+    let failed = |error: Error| {
+        error.context(format_args!(
+            "cannot load `{}` on {}",
+            kernel.path(),
+            gpu.name
+        ))
+    };
+    let (compiler, architecture) = target::choose(gpu).map_err(failed)?;
+    let large_parameters = gpu.driver.min(compiler.version) >= Version(12, 1);
+    limits::check_program(
+        kernel,
+        program,
+        if large_parameters {
+            PARAMETER_BYTES
+        } else {
+            4096
+        },
+    )?;
+    let compiled = kernel.compile_with(compiler, &architecture)?;
+
+    let module = load_image(gpu, compiler, &compiled).map_err(failed)?;
+    // SAFETY: the module is live and its context is current. On failure nothing refers to it.
+    unsafe {
+        find_function(module, kernel, program).map_err(|error| {
+            let _ = call!(cuModuleUnload(module));
+            failed(error)
+        })
+    }
+}
+
+fn load_image(gpu: &Gpu, compiler: &Nvrtc, compiled: &Compiled) -> Result<CUmodule> {
+    gpu.bind()?;
+    let mut module = ptr::null_mut();
+    // SAFETY: the image is a whole cubin or terminated PTX, and a context is current.
+    let mut load =
+        |image: &[u8]| unsafe { api::cuModuleLoadData(&mut module, image.as_ptr().cast()) };
+    let mut result = CUresult::CUDA_ERROR_NO_BINARY_FOR_GPU;
+    if !compiled.cubin.is_empty() {
+        result = load(&compiled.cubin);
+    }
+    // A driver also turns down a matching cubin when it is told to, as by `CUDA_FORCE_PTX_JIT`.
+    if result == CUresult::CUDA_ERROR_NO_BINARY_FOR_GPU {
+        result = load(format!("{}\0", compiled.ptx).as_bytes());
+    }
+    if result == CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION {
+        return Err(target::too_new(gpu, compiler));
+    }
+    check("cuModuleLoadData", result).map(|()| module)
+}
+
+/// # Safety
+///
+/// The module is live, and its context is current.
+unsafe fn find_function(
+    module: CUmodule,
+    kernel: &'static Kernel,
+    program: &Program,
+) -> Result<Function> {
+    let (mut function, entry) = (ptr::null_mut(), format!("{}\0", program.entry));
+    // SAFETY: the module is live, and the name is terminated.
+    unsafe {
+        call!(cuModuleGetFunction(
+            &mut function,
+            module,
+            entry.as_ptr().cast()
+        ))?
+    };
+    let attribute = |attribute| {
+        let mut value = 0;
+        // SAFETY: the function and the pointer are valid.
+        unsafe { call!(cuFuncGetAttribute(&mut value, attribute, function)) }.map(|()| value as u32)
+    };
+    // The compiler may drop an unused array, but a launch should not be valid only because of that.
+    let shared_bytes = attribute(Attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize;
+    Ok(Function {
+        handle: function.expose_provenance(),
+        max_threads: attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+        static_shared_bytes: shared_bytes.max(program.static_shared_bytes),
+        waits: program.waits,
+        opted_in: AtomicBool::new(false),
+        id: mailbox::enrol(kernel),
+    })
+}

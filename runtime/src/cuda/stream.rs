@@ -1,0 +1,198 @@
+//! A CUDA stream.
+
+use super::Gpu;
+use super::driver::{api, call, check};
+use super::mailbox::Mailbox;
+use crate::Result;
+use crate::backend::{Backend, Function, Launch, Marker, RawStream, Shape};
+use crate::launch::limits::DEFAULT_SHARED_BYTES;
+use crate::order::Failure;
+use cudarc::driver::sys::{self, CUevent, CUresult, CUstream};
+use std::ptr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+pub(super) struct CudaStream {
+    gpu: &'static Gpu,
+    stream: CUstream,
+    event: CUevent,
+    mailbox: Mailbox,
+}
+
+// SAFETY: any thread may use these handles once it has made their context current.
+unsafe impl Send for CudaStream {}
+// SAFETY: the driver synchronises calls on them, and the mailbox has its own lock.
+unsafe impl Sync for CudaStream {}
+
+impl CudaStream {
+    pub fn new(gpu: &'static Gpu) -> Result<CudaStream> {
+        let non_blocking = sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
+        let untimed = sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32;
+        gpu.bind()?;
+        // SAFETY: the context is current, and stays so if a failure drops what has been made.
+        unsafe {
+            let (stream, event, mailbox) = (ptr::null_mut(), ptr::null_mut(), Mailbox::new()?);
+            let mut made = CudaStream {
+                gpu,
+                stream,
+                event,
+                mailbox,
+            };
+            call!(cuStreamCreate(&mut made.stream, non_blocking))?;
+            call!(cuEventCreate(&mut made.event, untimed))?;
+            Ok(made)
+        }
+    }
+
+    /// Waits for a copy. Host memory is in use until it ends, so a failed wait is tried again.
+    fn finish_copy(&self) -> Result<()> {
+        self.synchronize()
+            .inspect_err(|_| drop(self.gpu.synchronize()))
+    }
+
+    #[cold]
+    fn opt_in(&self, function: &Function) -> Result<()> {
+        let attribute = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        // Always the most, so that racing launches of different sizes cannot lower it.
+        let bytes = (self.gpu.shared_bytes - function.static_shared_bytes) as i32;
+        let handle = ptr::with_exposed_provenance_mut(function.handle);
+        // SAFETY: the function was loaded on this GPU, and is never unloaded.
+        unsafe { call!(cuFuncSetAttribute(handle, attribute, bytes))? };
+        function.opted_in.store(true, Release);
+        Ok(())
+    }
+}
+
+impl RawStream for CudaStream {
+    fn allocate(&self, bytes: usize, zeroed: bool) -> Result<u64> {
+        self.gpu.bind()?;
+        let mut address = 0;
+        // SAFETY: the context is current, and only this stream knows of the new memory.
+        unsafe {
+            if self.gpu.has_pools {
+                call!(cuMemAllocAsync(&mut address, bytes, self.stream))?;
+            } else {
+                call!(cuMemAlloc_v2(&mut address, bytes))?;
+            }
+            if zeroed {
+                call!(cuMemsetD8Async(address, 0, bytes, self.stream))
+                    .inspect_err(|_| drop(self.free(address, bytes)))?;
+            }
+        }
+        Ok(address)
+    }
+
+    unsafe fn free(&self, address: u64, _bytes: usize) -> Result<()> {
+        // SAFETY: every use comes earlier in this stream, which the free follows or waits for.
+        unsafe {
+            let in_order = || {
+                self.gpu
+                    .bind()
+                    .and_then(|()| call!(cuMemFreeAsync(address, self.stream)))
+            };
+            if self.gpu.has_pools && in_order().is_ok() {
+                return Ok(());
+            }
+            self.synchronize()?;
+            call!(cuMemFree_v2(address))
+        }
+    }
+
+    unsafe fn upload(&self, from: *const u8, to: u64, bytes: usize) -> Result<()> {
+        if bytes > 0 {
+            self.gpu.bind()?;
+            // SAFETY: the caller vouches for the ranges, and the copy ends before this returns.
+            unsafe { call!(cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, self.stream))? };
+        }
+        self.finish_copy()
+    }
+
+    unsafe fn download(&self, from: u64, to: *mut u8, bytes: usize) -> Result<()> {
+        if bytes > 0 {
+            self.gpu.bind()?;
+            // SAFETY: the caller vouches for the ranges, and the copy ends before this returns.
+            unsafe { call!(cuMemcpyDtoHAsync_v2(to.cast(), from, bytes, self.stream))? };
+        }
+        self.finish_copy()
+    }
+
+    unsafe fn launch(&self, launch: &mut Launch<'_>) -> Result<Option<Box<Failure>>> {
+        let (
+            function,
+            Shape {
+                grid,
+                block,
+                shared_bytes,
+            },
+        ) = (launch.function, launch.shape);
+        self.gpu.bind()?;
+        if function.static_shared_bytes + shared_bytes as usize > DEFAULT_SHARED_BYTES
+            && !function.opted_in.load(Acquire)
+        {
+            self.opt_in(function)?;
+        }
+        let mut hidden = self.mailbox.parameter(function.id, launch.ticket);
+        if let Some(slot) = launch.parameters.last_mut() {
+            *slot = (&raw mut hidden).cast();
+        }
+        // SAFETY: the caller vouches for the parameters, which the driver copies before it returns.
+        unsafe {
+            call!(cuLaunchKernel(
+                ptr::with_exposed_provenance_mut(function.handle),
+                grid[0],
+                grid[1],
+                grid[2],
+                block[0],
+                block[1],
+                block[2],
+                shared_bytes,
+                self.stream,
+                launch.parameters.as_mut_ptr(),
+                ptr::null_mut(),
+            ))?;
+        }
+        Ok(None)
+    }
+
+    fn mark(&self) -> Result<Marker> {
+        self.gpu.bind()?;
+        // SAFETY: both handles are live.
+        unsafe { call!(cuEventRecord(self.event, self.stream))? };
+        Ok(Marker(self.event.expose_provenance()))
+    }
+
+    fn wait_for(&self, marker: Marker) -> Result<()> {
+        self.gpu.bind()?;
+        let event = ptr::with_exposed_provenance_mut(marker.0);
+        // SAFETY: a marker is the event of a stream that is in use, and those are never dropped.
+        unsafe { call!(cuStreamWaitEvent(self.stream, event, 0)) }
+    }
+
+    fn is_idle(&self) -> Result<bool> {
+        self.gpu.bind()?;
+        // SAFETY: the stream is live.
+        match unsafe { api::cuStreamQuery(self.stream) } {
+            CUresult::CUDA_ERROR_NOT_READY => Ok(false),
+            result => check("cuStreamQuery", result).map(|()| true),
+        }
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.gpu.bind()?;
+        // SAFETY: the stream is live.
+        unsafe { call!(cuStreamSynchronize(self.stream)) }
+    }
+
+    fn take_failures(&self, latest: &dyn Fn() -> u64) -> Result<Vec<Failure>> {
+        self.mailbox.take(|| self.synchronize(), latest)
+    }
+}
+
+/// Streams that were made whole are reused rather than dropped, so this undoes a failed `new`.
+impl Drop for CudaStream {
+    fn drop(&mut self) {
+        if !self.stream.is_null() {
+            // SAFETY: the stream is live and has never been used.
+            let _ = unsafe { call!(cuStreamDestroy_v2(self.stream)) };
+        }
+    }
+}

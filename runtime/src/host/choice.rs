@@ -1,0 +1,47 @@
+//! Chooses the default device, once for the process.
+
+use crate::environment::{self, DeviceName};
+use crate::error::warn;
+use crate::sync::lock;
+use crate::{Device, Result};
+use std::sync::Mutex;
+
+#[cold]
+pub(super) fn default_device() -> Result<Device> {
+    static DEFAULT: Mutex<Option<Device>> = Mutex::new(None);
+    let mut default = lock(&DEFAULT);
+    match *default {
+        Some(device) => Ok(device),
+        None => Ok(*default.insert(choose()?)),
+    }
+}
+
+fn choose() -> Result<Device> {
+    match environment::device()? {
+        Some(DeviceName::Cpu) => Ok(Device::cpu()),
+        Some(DeviceName::Cuda(ordinal)) => {
+            Device::cuda(ordinal).map_err(|error| error.context("CHEVRONS_DEVICE asks for a GPU"))
+        }
+        None => Ok(first_usable_gpu().unwrap_or_else(|why| {
+            warn(format_args!(
+                "using the CPU (CHEVRONS_DEVICE=cpu hides this line): {why}"
+            ));
+            Device::cpu()
+        })),
+    }
+}
+
+/// The first GPU that kernels can be compiled for, or what is wrong with the first of all.
+fn first_usable_gpu() -> Result<Device> {
+    let count = Device::cuda_count()?;
+    usable(0).or_else(|why| (1..count).flat_map(usable).next().ok_or(why))
+}
+
+fn usable(ordinal: usize) -> Result<Device> {
+    let device = Device::cuda(ordinal)?;
+    // Someone who names a compiler wants the GPU, and should get an error if that one is no good.
+    if environment::nvrtc().is_none() {
+        device.backend().check_compiler()?;
+    }
+    Ok(device)
+}

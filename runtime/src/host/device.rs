@@ -1,0 +1,194 @@
+//! Devices.
+
+use crate::backend::{Backend, Limits};
+use crate::order::{self, Queues, Report};
+use crate::sync::lock;
+use crate::{Result, cpu, cuda};
+use std::cell::Cell;
+use std::hash::{Hash, Hasher};
+use std::sync::{LazyLock, Mutex};
+use std::{fmt, ptr};
+
+/// Somewhere to run kernels: a CUDA GPU, or the CPU.
+///
+/// This is a cheap handle, and the device stays open for the rest of the process. It displays as
+/// `cpu` or, for example, `cuda:0 (NVIDIA H100)`.
+///
+/// ```
+/// use chevrons::{Buffer, Device};
+///
+/// for device in Device::all() {
+///     device.make_current();
+///     let buffer = Buffer::from_slice(&[1, 2, 3])?;
+///     assert_eq!(buffer.device(), device);
+///     println!("{device} holds {:?}", buffer.to_vec()?);
+/// }
+/// # Ok::<(), chevrons::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Device(&'static State);
+
+struct State {
+    /// The CUDA ordinal, or `None` for the CPU.
+    ordinal: Option<usize>,
+    name: String,
+    backend: &'static dyn Backend,
+    limits: Limits,
+    queues: Queues,
+}
+
+static OPENED: Mutex<Vec<Device>> = Mutex::new(Vec::new());
+
+thread_local! {
+    static CURRENT: Cell<Option<Device>> = const { Cell::new(None) };
+}
+
+impl Device {
+    /// This thread's device: the one last [made current](Self::make_current), or else the default.
+    ///
+    /// `CHEVRONS_DEVICE` (`cuda`, `cuda:N` or `cpu`) names the default. Without it, the default is
+    /// the first usable GPU, or else the CPU, with one line on stderr that says why.
+    ///
+    /// # Errors
+    ///
+    /// If `CHEVRONS_DEVICE` is invalid or names a device that cannot be opened.
+    #[inline]
+    pub fn current() -> Result<Device> {
+        match CURRENT.get() {
+            Some(device) => Ok(device),
+            None => super::choice::default_device().inspect(|device| device.make_current()),
+        }
+    }
+
+    /// The CPU, which runs the kernel as rustc compiled it, within CUDA's limits.
+    pub fn cpu() -> Device {
+        static CPU: LazyLock<Device> =
+            LazyLock::new(|| Device::open(None, "CPU".into(), &cpu::Cpu));
+        *CPU
+    }
+
+    /// The GPU with this CUDA ordinal.
+    ///
+    /// # Errors
+    ///
+    /// If there is no driver or no such GPU, or either is too old.
+    pub fn cuda(ordinal: usize) -> Result<Device> {
+        static OPENING: Mutex<()> = Mutex::new(());
+        let _alone = lock(&OPENING);
+        let is_wanted = |device: &Device| device.0.ordinal == Some(ordinal);
+        if let Some(device) = Device::opened().into_iter().find(is_wanted) {
+            return Ok(device);
+        }
+        let gpu = cuda::Gpu::open(ordinal)
+            .map_err(|error| error.context(format_args!("cannot use cuda:{ordinal}")))?;
+        let gpu = Box::leak(Box::new(gpu));
+        Ok(Device::open(Some(ordinal), gpu.name.clone(), gpu))
+    }
+
+    /// The number of GPUs that the CUDA driver shows.
+    ///
+    /// # Errors
+    ///
+    /// If there is no working driver.
+    pub fn cuda_count() -> Result<usize> {
+        cuda::device_count()
+    }
+
+    /// The CPU, then every GPU that can be opened. A test can loop over this to run everywhere.
+    pub fn all() -> Vec<Device> {
+        let gpus = (0..Device::cuda_count().unwrap_or(0)).flat_map(Device::cuda);
+        [Device::cpu()].into_iter().chain(gpus).collect()
+    }
+
+    /// Makes this the device of the calling thread's new buffers, new streams and launches.
+    pub fn make_current(&self) {
+        CURRENT.set(Some(*self));
+    }
+
+    /// Whether this is a CUDA GPU.
+    pub fn is_cuda(&self) -> bool {
+        self.0.ordinal.is_some()
+    }
+
+    /// The product name that the driver gives, or `CPU`.
+    pub fn name(&self) -> &'static str {
+        &self.0.name
+    }
+
+    /// Waits for all work on the device.
+    ///
+    /// # Errors
+    ///
+    /// If a kernel that this thread launched has panicked, and no earlier wait reported it.
+    pub fn synchronize(&self) -> Result<()> {
+        self.queues().synchronize(self.backend())?;
+        let mut report = Report::default();
+        order::thread::collect(*self, &mut report)?;
+        report.deliver()
+    }
+
+    fn open(ordinal: Option<usize>, name: String, backend: &'static dyn Backend) -> Device {
+        let device = Device(Box::leak(Box::new(State {
+            ordinal,
+            name,
+            backend,
+            limits: backend.limits(),
+            queues: Queues::default(),
+        })));
+        lock(&OPENED).push(device);
+        order::report_at_exit();
+        device
+    }
+
+    pub(crate) fn opened() -> Vec<Device> {
+        lock(&OPENED).clone()
+    }
+
+    /// A small number that no other device has.
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0.ordinal.map_or(0, |ordinal| ordinal + 1)
+    }
+
+    pub(crate) fn backend(self) -> &'static dyn Backend {
+        self.0.backend
+    }
+
+    pub(crate) fn limits(self) -> &'static Limits {
+        &self.0.limits
+    }
+
+    pub(crate) fn queues(self) -> &'static Queues {
+        &self.0.queues
+    }
+}
+
+impl PartialEq for Device {
+    #[inline]
+    fn eq(&self, other: &Device) -> bool {
+        ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl Hash for Device {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.ordinal.hash(state);
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.ordinal {
+            Some(ordinal) => f.pad(&format!("cuda:{ordinal} ({})", self.name())),
+            None => f.pad("cpu"),
+        }
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,61 @@
+//! Streams.
+
+use crate::order::{self, Lease, Queue, Span};
+use crate::{Device, Result};
+use std::fmt;
+
+/// A sequence of launches that run in order, and may overlap with other streams.
+///
+/// A launch names one as the fourth item between its chevrons, and otherwise uses the calling
+/// thread's own default stream. Buffers order their own uses, so streams need no events between
+/// them. Dropping a stream neither waits for its work nor cancels it.
+///
+/// ```
+/// use chevrons::{Device, Stream};
+///
+/// let stream = Stream::new()?;
+/// assert_eq!(stream.device(), Device::current()?);
+/// stream.synchronize()?;
+/// # Ok::<(), chevrons::Error>(())
+/// ```
+pub struct Stream {
+    device: Device,
+    lease: Lease,
+}
+
+impl Stream {
+    /// Makes a stream on the [current device](Device::current).
+    pub fn new() -> Result<Stream> {
+        let device = Device::current()?;
+        let lease = device.queues().lease(device.backend(), false)?;
+        // This makes room now, so that the first launch need not allocate.
+        order::thread::note_launches(device, lease.queue, Span::EMPTY);
+        Ok(Stream { device, lease })
+    }
+
+    /// The device that this stream's work runs on.
+    pub fn device(&self) -> Device {
+        self.device
+    }
+
+    /// Waits for all work in the stream.
+    ///
+    /// # Errors
+    ///
+    /// If a kernel in the stream has panicked, and no earlier wait reported it.
+    pub fn synchronize(&self) -> Result<()> {
+        self.queue().synchronize(self.queue().held())?.deliver()
+    }
+
+    pub(crate) fn queue(&self) -> &'static Queue {
+        self.lease.queue
+    }
+}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stream")
+            .field("device", &self.device)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,133 @@
+//! CUDA's limits, which every device enforces.
+
+use super::{Config, cannot_launch};
+use crate::backend::{Function, Shape};
+use crate::{Device, Error, ErrorKind, Kernel, Result};
+use chevrons_codegen::Program;
+
+const GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
+const BLOCK: [u32; 3] = [1024, 1024, 64];
+pub(crate) const THREADS: u32 = 1024;
+/// The most static shared memory, and the most of both kinds without opting in.
+pub(crate) const DEFAULT_SHARED_BYTES: usize = 48 * 1024;
+/// The most bytes of parameters since CUDA 12.1.
+pub(crate) const PARAMETER_BYTES: usize = 32_764;
+const HIDDEN_PARAMETER_BYTES: usize = 16;
+
+fn invalid(message: String) -> Error {
+    Error::new(ErrorKind::InvalidLaunch, message)
+}
+
+/// Checks what no launch can change, before the kernel is compiled.
+pub(crate) fn check_program(
+    kernel: &Kernel,
+    program: &Program,
+    parameter_limit: usize,
+) -> Result<()> {
+    let room = (parameter_limit - HIDDEN_PARAMETER_BYTES) / 8 * 8;
+    let (parameters, shared) = (program.parameter_bytes, program.static_shared_bytes);
+    let message = if parameters > room {
+        format!(
+            "its arguments take {parameters} bytes, but the device's limit is {room} \
+             ({parameter_limit} with the hidden parameter): pass large values in a `Buffer`"
+        )
+    } else if shared > DEFAULT_SHARED_BYTES {
+        format!(
+            "it has {shared} bytes of static shared memory, but the limit is \
+             {DEFAULT_SHARED_BYTES}: use `shared![T]` and give the size in the launch"
+        )
+    } else {
+        return Ok(());
+    };
+    Err(cannot_launch(kernel, invalid(message)))
+}
+
+/// The shape to launch, or `None` if the grid is empty.
+#[inline]
+pub(super) fn check_shape(
+    config: &Config<'_>,
+    kernel: &Kernel,
+    function: &Function,
+    device: Device,
+) -> Result<Option<Shape>> {
+    let grid = within(&config.grid, GRID).ok_or_else(|| bad_dims("grid", &config.grid, GRID))?;
+    let block =
+        within(&config.block, BLOCK).ok_or_else(|| bad_dims("block", &config.block, BLOCK))?;
+    let threads = block[0] * block[1] * block[2];
+    if threads
+        > function
+            .max_threads
+            .min(kernel.definition.max_threads.unwrap_or(THREADS))
+    {
+        return Err(too_many_threads(threads, kernel, function, device));
+    }
+    let room = device
+        .limits()
+        .shared_bytes
+        .saturating_sub(function.static_shared_bytes);
+    if config.shared_bytes as u128 > room as u128 {
+        return Err(bad_shared(config.shared_bytes, function, device));
+    }
+    if grid[0] == 0 || grid[1] == 0 || grid[2] == 0 {
+        return Ok(None);
+    }
+    if threads == 0 {
+        return Err(empty_block(block));
+    }
+    let shared_bytes = config.shared_bytes as u32;
+    Ok(Some(Shape {
+        grid,
+        block,
+        shared_bytes,
+    }))
+}
+
+#[inline]
+fn within(&[x, y, z]: &[i128; 3], limits: [u32; 3]) -> Option<[u32; 3]> {
+    // A negative size becomes a huge one.
+    let fits = |size: i128, axis: usize| size as u128 <= limits[axis].into();
+    (fits(x, 0) & fits(y, 1) & fits(z, 2)).then_some([x as u32, y as u32, z as u32])
+}
+
+#[cold]
+fn bad_dims(what: &str, &[x, y, z]: &[i128; 3], [max_x, max_y, max_z]: [u32; 3]) -> Error {
+    invalid(if x.min(y).min(z) < 0 {
+        format!("the {what} is ({x}, {y}, {z}), but no dimension may be negative")
+    } else {
+        format!("the {what} is ({x}, {y}, {z}), but the limit is ({max_x}, {max_y}, {max_z})")
+    })
+}
+
+#[cold]
+fn empty_block([x, y, z]: [u32; 3]) -> Error {
+    invalid(format!(
+        "the block is ({x}, {y}, {z}), but it needs at least one thread"
+    ))
+}
+
+#[cold]
+fn too_many_threads(threads: u32, kernel: &Kernel, function: &Function, device: Device) -> Error {
+    let limit = match kernel.definition.max_threads {
+        Some(bound) if threads > bound => format!("the kernel declares `max_threads = {bound}`"),
+        _ if threads > THREADS => format!("the limit is {THREADS}"),
+        _ => format!(
+            "{device} has registers for only {}: use a smaller block, or make the kernel fit \
+             with `#[kernel(max_threads = {threads})]`",
+            function.max_threads
+        ),
+    };
+    invalid(format!("the block has {threads} threads, but {limit}"))
+}
+
+#[cold]
+fn bad_shared(bytes: i128, function: &Function, device: Device) -> Error {
+    let (fixed, limit) = (function.static_shared_bytes, device.limits().shared_bytes);
+    invalid(if bytes < 0 {
+        format!("the shared memory size is {bytes} bytes, but it may not be negative")
+    } else {
+        format!(
+            "it asks for {bytes} bytes of dynamic shared memory beside {fixed} of static, \
+             but the limit on {device} is {limit} in all"
+        )
+    })
+}

@@ -1,0 +1,94 @@
+//! NVIDIA's run-time compiler, found and loaded when a kernel first needs it.
+
+mod architecture;
+mod library;
+mod search;
+
+pub(crate) use architecture::{Architecture, Version};
+pub(crate) use library::Nvrtc;
+
+use crate::sync::lock;
+use crate::{Error, ErrorKind, Result, environment};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+/// The major versions to look for, best first.
+const MAJORS: [u32; 2] = [13, 12];
+
+/// The first NVRTC that `suits`, with what it returned. If none does, the first complaint.
+pub(crate) fn choose<T>(suits: impl Fn(&Nvrtc) -> Result<T>) -> Result<(&'static Nvrtc, T)> {
+    if let Some(path) = environment::nvrtc() {
+        let compiler = named(&path)?;
+        return Ok((compiler, suits(compiler)?));
+    }
+    let folders = search::folders();
+    let (mut unsuitable, mut broken) = (None, None);
+    for path in MAJORS
+        .into_iter()
+        .flat_map(|major| search::candidates(&folders, major))
+    {
+        match load(&path).map(|compiler| (compiler, suits(compiler))) {
+            Ok((compiler, Ok(found))) => return Ok((compiler, found)),
+            Ok((_, Err(error))) => unsuitable = unsuitable.or(Some(error)),
+            Err(why) if path.is_absolute() => broken = broken.or(Some(why)),
+            // A bare name is only a guess at what the system's loader can find.
+            Err(_) => {}
+        }
+    }
+    Err(unsuitable.unwrap_or_else(|| not_found(&folders, broken)))
+}
+
+fn named(path: &Path) -> Result<&'static Nvrtc> {
+    let in_folder = MAJORS
+        .into_iter()
+        .map(|major| path.join(search::file_name(major)));
+    let file = in_folder.into_iter().find(|file| file.is_file());
+    load(file.as_deref().unwrap_or(path)).map_err(|why| {
+        let (path, example) = (path.display(), search::file_name(MAJORS[0]));
+        let message = format!(
+            "CHEVRONS_NVRTC must be the path of an NVRTC library such as {example}, \
+             but `{path}` cannot be used: {why}; {}",
+            install_advice(MAJORS[0])
+        );
+        Error::new(ErrorKind::Environment, message)
+    })
+}
+
+/// Libraries are never unloaded, since NVRTC leaves exit handlers behind.
+fn load(path: &Path) -> Result<&'static Nvrtc, String> {
+    static LOADED: Mutex<Vec<&'static Nvrtc>> = Mutex::new(Vec::new());
+    let mut loaded = lock(&LOADED);
+    if let Some(compiler) = loaded.iter().find(|compiler| compiler.path == path) {
+        return Ok(compiler);
+    }
+    let compiler = Box::leak(Box::new(Nvrtc::load(path)?));
+    loaded.push(compiler);
+    Ok(compiler)
+}
+
+fn not_found(folders: &[PathBuf], broken: Option<String>) -> Error {
+    let names = MAJORS.map(search::file_name).join(" or ");
+    let folders: String = folders
+        .iter()
+        .map(|folder| format!("{}, ", folder.display()))
+        .collect();
+    let broken = broken
+        .map(|why| format!(" (one copy did not load: {why})"))
+        .unwrap_or_default();
+    let message = format!(
+        "NVRTC was not found: looked for {names} in {folders}pip's site-packages and \
+         the system's library path{broken}; {}, or set CHEVRONS_NVRTC to the library's path",
+        install_advice(MAJORS[0])
+    );
+    Error::new(ErrorKind::Unavailable, message)
+}
+
+pub(crate) fn install_advice(major: u32) -> &'static str {
+    match major {
+        ..=12 => "install NVRTC 12 with `pip install nvidia-cuda-nvrtc-cu12`",
+        _ => {
+            "install it with `pip install nvidia-cuda-nvrtc` (for a CUDA 12 driver, \
+              `pip install nvidia-cuda-nvrtc-cu12`)"
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Launches that failed while running, kept until a wait reports them.
+
+use crate::error::warn;
+use crate::{Error, ErrorKind, Kernel, Result};
+use std::fmt;
+
+/// An inclusive range of one queue's tickets.
+#[derive(Clone, Copy)]
+pub(crate) struct Span {
+    pub first: u64,
+    pub last: u64,
+}
+
+impl Span {
+    pub const EMPTY: Span = Span {
+        first: u64::MAX,
+        last: 0,
+    };
+
+    #[inline]
+    pub fn of(ticket: u64) -> Span {
+        Span {
+            first: ticket,
+            last: ticket,
+        }
+    }
+
+    pub fn since(first: u64) -> Span {
+        let last = u64::MAX;
+        Span { first, last }
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.first > self.last
+    }
+
+    /// The smallest span that holds both.
+    #[inline]
+    pub fn join(self, other: Span) -> Span {
+        Span {
+            first: self.first.min(other.first),
+            last: self.last.max(other.last),
+        }
+    }
+
+    fn overlaps(self, other: Span) -> bool {
+        self.first.max(other.first) <= self.last.min(other.last)
+    }
+}
+
+/// What stopped a thread. Locations are `file:line:column`.
+pub(crate) enum Cause {
+    Panic {
+        message: String,
+        location: String,
+    },
+    Divergence {
+        location: String,
+        other_thread: [u32; 3],
+        other_location: String,
+    },
+}
+
+pub(crate) enum Failure {
+    /// The first failure in one launch.
+    Thread {
+        ticket: u64,
+        kernel: &'static Kernel,
+        block: [u32; 3],
+        thread: [u32; 3],
+        cause: Cause,
+    },
+    /// Launches that failed when too many failures were already waiting to be reported.
+    Unlisted { tickets: Span, count: u64 },
+}
+
+impl Failure {
+    fn tickets(&self) -> Span {
+        match *self {
+            Failure::Thread { ticket, .. } => Span::of(ticket),
+            Failure::Unlisted { tickets, .. } => tickets,
+        }
+    }
+
+    fn launches(&self) -> u64 {
+        match *self {
+            Failure::Thread { .. } => 1,
+            Failure::Unlisted { count, .. } => count,
+        }
+    }
+
+    fn kind(&self) -> ErrorKind {
+        match self {
+            Failure::Thread {
+                cause: Cause::Divergence { .. },
+                ..
+            } => ErrorKind::Divergence,
+            _ => ErrorKind::Panic,
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let triple = |[x, y, z]: &[u32; 3]| format!("({x}, {y}, {z})");
+        let (path, block, thread, cause) = match self {
+            Failure::Thread {
+                kernel,
+                block,
+                thread,
+                cause,
+                ..
+            } => (kernel.path(), triple(block), triple(thread), cause),
+            Failure::Unlisted { count: 1, .. } => return f.write_str("1 more launch panicked"),
+            Failure::Unlisted { count, .. } => return write!(f, "{count} more launches panicked"),
+        };
+        match cause {
+            Cause::Panic { message, location } => write!(
+                f,
+                "kernel `{path}` panicked at {location} in block {block}, thread {thread}: {message}"
+            ),
+            Cause::Divergence {
+                location,
+                other_thread,
+                other_location,
+            } => write!(
+                f,
+                "kernel `{path}` diverged in block {block}: thread {thread} waits at {location} \
+                 and thread {} at {other_location}, but every live thread must reach the same barrier",
+                triple(other_thread)
+            ),
+        }
+    }
+}
+
+/// One queue's unreported failures, oldest first, in bounded memory.
+#[derive(Default)]
+pub(super) struct Pending(Vec<Failure>);
+
+impl Pending {
+    /// The failures of one stream that keep their details. The rest are counted.
+    const LISTED: usize = 16;
+    /// Beyond this many, the failures left by a queue's earlier holders go to stderr.
+    const KEPT: usize = 64;
+
+    /// Adds a failure. `held` spans the launches of the queue's present holder.
+    pub fn push(&mut self, mut failure: Failure, held: Span) {
+        let own = self.0.iter().filter(|old| old.tickets().overlaps(held));
+        if own.count() >= Self::LISTED {
+            let earlier = self
+                .0
+                .pop_if(|last| matches!(last, Failure::Unlisted { .. }));
+            failure = Failure::Unlisted {
+                tickets: failure
+                    .tickets()
+                    .join(earlier.as_ref().map_or(Span::EMPTY, Failure::tickets)),
+                count: failure.launches() + earlier.as_ref().map_or(0, Failure::launches),
+            };
+        }
+        self.0.push(failure);
+        if self.0.len() > Self::KEPT {
+            drop(Report(vec![self.0.remove(0)]));
+        }
+    }
+
+    pub fn move_to(&mut self, report: &mut Report, span: Span) {
+        let chosen = self
+            .0
+            .extract_if(.., |failure| failure.tickets().overlaps(span));
+        report.0.extend(chosen);
+    }
+}
+
+/// The failures that one wait has taken. If it is dropped undelivered, they go to stderr.
+#[derive(Default)]
+pub(crate) struct Report(Vec<Failure>);
+
+impl Report {
+    pub fn deliver(mut self) -> Result<()> {
+        let Some(kind) = self.0.first().map(Failure::kind) else {
+            return Ok(());
+        };
+        let lines: Vec<String> = self
+            .0
+            .drain(..)
+            .map(|failure| failure.to_string())
+            .collect();
+        Err(Error::new(kind, lines.join("\n")))
+    }
+}
+
+impl Drop for Report {
+    fn drop(&mut self) {
+        for failure in &self.0 {
+            warn(format_args!("unreported error: {failure}"));
+        }
+    }
+}

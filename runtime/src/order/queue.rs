@@ -1,0 +1,145 @@
+//! A backend's stream, with the counters that ordering needs.
+
+use super::failure::Pending;
+use super::{Failure, Report, Span};
+use crate::Result;
+use crate::backend::{Marker, RawStream};
+use crate::sync::lock;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+/// Queues are reused and never destroyed, so a buffer can name one without keeping a count.
+/// The alignment keeps two threads' queues off each other's cache lines.
+#[repr(align(128))]
+pub(crate) struct Queue {
+    pub raw: Box<dyn RawStream>,
+    /// Its number on its device.
+    pub index: usize,
+    /// Work is stamped with the epoch *after* it is submitted, and a wait ends the epoch *before*
+    /// it starts. So the wait covers all work with that stamp, even if other threads submit more.
+    epoch: AtomicU64,
+    /// All work with a stamp up to this one has finished.
+    finished: AtomicU64,
+    /// The marker, and the last stamp that it covers.
+    marker: Mutex<Option<(Marker, u64)>>,
+    /// The ticket of the latest launch.
+    ticket: AtomicU64,
+    /// The first ticket of the present holder.
+    held_since: AtomicU64,
+    /// Whether only one thread launches.
+    private: AtomicBool,
+    pending: Mutex<Pending>,
+}
+
+impl Queue {
+    pub(super) fn new(raw: Box<dyn RawStream>, index: usize) -> Queue {
+        Queue {
+            raw,
+            index,
+            epoch: AtomicU64::new(1),
+            finished: AtomicU64::new(0),
+            marker: Mutex::new(None),
+            ticket: AtomicU64::new(0),
+            held_since: AtomicU64::new(1),
+            private: AtomicBool::new(false),
+            pending: Mutex::default(),
+        }
+    }
+
+    /// Starts a new holder's launches.
+    pub(super) fn hand_over(&self, private: bool) {
+        self.held_since
+            .store(self.ticket.load(Relaxed) + 1, Relaxed);
+        self.private.store(private, Relaxed);
+    }
+
+    /// The launches of the present holder.
+    pub fn held(&self) -> Span {
+        Span::since(self.held_since.load(Relaxed))
+    }
+
+    pub(super) fn has_launched(&self) -> bool {
+        self.ticket.load(Relaxed) != 0
+    }
+
+    #[inline]
+    pub fn next_ticket(&self) -> u64 {
+        if self.private.load(Relaxed) {
+            let ticket = self.ticket.load(Relaxed) + 1;
+            self.ticket.store(ticket, Relaxed);
+            ticket
+        } else {
+            self.ticket.fetch_add(1, Relaxed) + 1
+        }
+    }
+
+    /// The stamp for work that has just been submitted. It is never zero.
+    #[inline]
+    pub fn stamp(&self) -> u64 {
+        self.epoch.load(Acquire)
+    }
+
+    pub(super) fn end_epoch(&self) -> u64 {
+        self.epoch.fetch_add(1, AcqRel)
+    }
+
+    pub(super) fn finish(&self, stamp: u64) {
+        self.finished.fetch_max(stamp, Release);
+    }
+
+    /// Runs a call that waits for the whole stream, and returns a stamp that has finished.
+    pub fn wait_with(&self, wait: impl FnOnce(&dyn RawStream) -> Result<()>) -> Result<u64> {
+        let stamp = self.end_epoch();
+        wait(&*self.raw)?;
+        self.finish(stamp);
+        Ok(stamp)
+    }
+
+    /// Makes later work in this queue wait for the work in `other` that has this stamp.
+    #[cold]
+    pub(super) fn follow(&self, other: &Queue, stamp: u64) -> Result<()> {
+        if other.finished.load(Acquire) >= stamp {
+            return Ok(());
+        }
+        let mut latest = lock(&other.marker);
+        let marker = match *latest {
+            Some((marker, covered)) if covered >= stamp => marker,
+            _ => {
+                let covered = other.end_epoch();
+                latest.insert((other.raw.mark()?, covered)).0
+            }
+        };
+        self.raw.wait_for(marker)
+    }
+
+    #[cold]
+    pub fn fail(&self, failure: Failure) {
+        lock(&self.pending).push(failure, self.held());
+    }
+
+    /// Moves the failures within `span` to `report`. Those launches must have been waited for.
+    pub fn collect(&self, span: Span, report: &mut Report) -> Result<()> {
+        let mut pending = lock(&self.pending);
+        for failure in self.raw.take_failures(&|| self.ticket.load(Relaxed))? {
+            pending.push(failure, self.held());
+        }
+        pending.move_to(report, span);
+        Ok(())
+    }
+
+    /// Waits for the stream and takes the failures within `span`.
+    pub fn synchronize(&self, span: Span) -> Result<Report> {
+        self.wait_with(|raw| raw.synchronize())?;
+        let mut report = Report::default();
+        self.collect(span, &mut report)?;
+        Ok(report)
+    }
+
+    /// Takes every failure that is already known, without a call to the device.
+    pub(super) fn abandon(&self) -> Report {
+        let mut report = Report::default();
+        lock(&self.pending).move_to(&mut report, Span::since(0));
+        report
+    }
+}

@@ -1,0 +1,92 @@
+//! What each host thread holds on each device: a default queue, and a note of what it launched.
+
+use super::{Lease, Queue, Report, Span};
+use crate::{Device, Result};
+use std::cell::{Cell, RefCell};
+
+#[derive(Default)]
+struct OnDevice {
+    default: Option<Lease>,
+    /// The thread's launches on explicit streams, by queue index.
+    launched: Vec<Option<(&'static Queue, Span)>>,
+}
+
+/// By device index.
+struct Held(RefCell<Vec<OnDevice>>);
+
+thread_local! {
+    static HELD: Held = const { Held(RefCell::new(Vec::new())) };
+    /// The default queue that was used last. Having no destructor, this is quicker to reach.
+    static LATEST: Cell<Option<(Device, &'static Queue)>> = const { Cell::new(None) };
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        LATEST.set(None);
+    }
+}
+
+#[inline]
+fn entry<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
+    if list.len() <= index {
+        list.resize_with(index + 1, T::default);
+    }
+    &mut list[index]
+}
+
+/// `None` once the thread's storage has been destroyed.
+#[inline]
+fn with<R>(device: Device, f: impl FnOnce(&mut OnDevice) -> R) -> Option<R> {
+    HELD.try_with(|held| f(entry(&mut held.0.borrow_mut(), device.index())))
+        .ok()
+}
+
+#[inline]
+pub(crate) fn default_queue(device: Device) -> Result<&'static Queue> {
+    match LATEST.get() {
+        Some((latest, queue)) if latest == device => Ok(queue),
+        _ => find_default_queue(device),
+    }
+}
+
+#[cold]
+fn find_default_queue(device: Device) -> Result<&'static Queue> {
+    let found = with(device, |held| {
+        let lease = match &held.default {
+            Some(lease) => lease,
+            None => held
+                .default
+                .insert(device.queues().lease(device.backend(), true)?),
+        };
+        LATEST.set(Some((device, lease.queue)));
+        Ok(lease.queue)
+    });
+    found.unwrap_or_else(|| device.queues().spare(device.backend()))
+}
+
+/// Notes that this thread launched `tickets` on an explicit stream.
+#[inline]
+pub(crate) fn note_launches(device: Device, queue: &'static Queue, tickets: Span) {
+    with(device, |held| {
+        let (_, span) = entry(&mut held.launched, queue.index).get_or_insert((queue, Span::EMPTY));
+        // Launches made under an earlier lease stay within the span until they are collected.
+        *span = span.join(tickets);
+    });
+}
+
+/// Takes the failures of this thread's launches, once the device has been waited for.
+pub(crate) fn collect(device: Device, report: &mut Report) -> Result<()> {
+    let collected = with(device, |held| {
+        for (queue, span) in held.launched.iter_mut().flatten() {
+            if !span.is_empty() {
+                queue.collect(*span, report)?;
+                *span = Span::EMPTY;
+            }
+        }
+        match &held.default {
+            Some(lease) => lease.queue.collect(lease.queue.held(), report),
+            None => Ok(()),
+        }
+    });
+    collected.unwrap_or(Ok(()))
+}
