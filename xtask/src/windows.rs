@@ -12,7 +12,6 @@ const MINGW: &str = "/usr/x86_64-w64-mingw32/lib";
 
 pub fn check() -> Result {
     cargo(&["check", "--workspace", "--all-targets", "--target", TRIPLE])
-        .args(["--exclude=chevrons-ui-tests"])
         .env(
             "CARGO_ENCODED_RUSTFLAGS",
             format!("--sysroot={}", sysroot()?.display()),
@@ -44,7 +43,7 @@ pub fn identity_under_wine() -> Result {
         .env("CHEVRONS_DEVICE", "cpu")
         .read()?;
     println!("{output}");
-    if !output.contains("the linker folded") {
+    if !output.contains("folded functions across crates") {
         return Err("the linker left the control pair apart, so the test shows nothing".into());
     }
     Ok(())
@@ -98,8 +97,6 @@ fn build_libraries(folder: &Path, sysroot: &str) -> Result {
         link.current_dir(folder).run()
     };
     let exports = |name| format!("/def:{}/{name}.def", sources.display());
-    link(&["/lib", &exports("ucrtbase"), "/out:ucrtbase.lib"])?;
-    link(&["/lib", &exports("vcruntime140"), "/out:vcruntime140.lib"])?;
     Command::new("rustc")
         .args([
             sysroot,
@@ -112,15 +109,18 @@ fn build_libraries(folder: &Path, sysroot: &str) -> Result {
         .args(["--crate-type=lib", "--emit=obj", "-o"])
         .args([folder.join("startup.obj"), sources.join("startup.rs")])
         .run()?;
-    link(&[
-        "/lib",
-        "startup.obj",
-        "ucrtbase.lib",
-        "vcruntime140.lib",
-        "/out:msvcrt.lib",
-    ])?;
+    let mut runtime = ["/lib", "/out:msvcrt.lib", "startup.obj"]
+        .map(String::from)
+        .to_vec();
+    for name in ["ucrtbase", "vcruntime140", "chkstk"] {
+        link(&["/lib", &exports(name), &format!("/out:{name}.lib")])?;
+        runtime.push(format!("{name}.lib"));
+    }
+    link(&runtime.iter().map(String::as_str).collect::<Vec<_>>())?;
+    // Given no input at all, lld would write only an import library.
     link(&[
         "/dll",
+        "chkstk.lib",
         "/noentry",
         &exports("bcryptprimitives"),
         "/out:bcryptprimitives.dll",
