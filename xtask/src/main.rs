@@ -1,6 +1,8 @@
 //! The project's development tasks. `docs/testing.md` describes them.
 
 mod acceptance;
+mod driver;
+mod environment;
 mod kit;
 mod needs;
 mod nvrtc;

@@ -1,23 +1,22 @@
 //! What this machine has, of the things that a test's name can ask for with `needs_`.
 
-use std::ffi::{CStr, c_int, c_uint};
-
-use libloading::Library;
-
 use crate::Result;
+use crate::driver::Driver;
 use crate::process::exists;
 
 pub struct Machine(Vec<(&'static str, bool)>);
 
 impl Machine {
     pub fn probe() -> Self {
-        let device = first_device_name();
-        let simulated = device.as_ref().is_some_and(|name| name.contains("ptxsim"));
+        let driver = Driver::probe();
+        let simulated = driver
+            .as_ref()
+            .is_some_and(|it| it.first_device == "ptxsim");
         let vectors = std::env::var_os("CHEVRONS_MANGLING_VECTORS");
         Self(vec![
             // It is installed before any test runs.
             ("nvrtc", true),
-            ("driver", device.is_some()),
+            ("driver", driver.is_some()),
             ("simulator", simulated),
             ("binutils", exists("c++filt") && exists("nm")),
             ("gold", exists("ld.gold")),
@@ -37,27 +36,6 @@ impl Machine {
         }
         Ok(None)
     }
-}
-
-fn first_device_name() -> Option<String> {
-    type Init = unsafe extern "C" fn(c_uint) -> c_int;
-    type Get = unsafe extern "C" fn(&mut c_int, c_int) -> c_int;
-    type GetName = unsafe extern "C" fn(*mut u8, c_int, c_int) -> c_int;
-    let file = if cfg!(windows) {
-        "nvcuda.dll"
-    } else {
-        "libcuda.so.1"
-    };
-    let (mut device, mut name) = (0, [0; 256]);
-    // SAFETY: the signatures are those of `cuda.h`, and the driver is never unloaded.
-    let found = unsafe {
-        let driver = Box::leak(Box::new(Library::new(file).ok()?));
-        driver.get::<Init>("cuInit").ok()?(0) == 0
-            && driver.get::<Get>("cuDeviceGet").ok()?(&mut device, 0) == 0
-            && driver.get::<GetName>("cuDeviceGetName").ok()?(name.as_mut_ptr(), 255, device) == 0
-    };
-    let name = CStr::from_bytes_until_nul(&name).ok()?;
-    found.then(|| name.to_string_lossy().into_owned())
 }
 
 #[cfg(test)]

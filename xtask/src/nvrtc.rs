@@ -1,17 +1,32 @@
 //! Finds NVRTC, or installs NVIDIA's wheel of it under `target/`.
 
+#[path = "../../runtime/src/nvrtc/search.rs"]
+mod search;
+
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
-use crate::Result;
+use crate::driver::Driver;
 use crate::process::{Run, target};
+use crate::{Result, environment};
 
 pub fn find_or_install() -> Result<PathBuf> {
-    if let Some(path) = env::var_os("CHEVRONS_NVRTC") {
-        return Ok(path.into());
+    if let Some(path) = environment::path("CHEVRONS_NVRTC") {
+        return Ok(library_under(&path).unwrap_or(path));
     }
-    install("13.0")
+    // A CUDA 12 driver loads nothing that NVRTC 13 compiles.
+    let (majors, version) = match Driver::probe() {
+        Some(driver) if driver.major == 12 => (&[12][..], "12.9"),
+        _ => (&[13, 12][..], "13.0"),
+    };
+    let folders = search::folders();
+    let mut candidates = majors
+        .iter()
+        .flat_map(|&major| search::candidates(&folders, major));
+    candidates
+        .find(|path| path.is_absolute())
+        .map_or_else(|| install(version), Ok)
 }
 
 /// The library of release `major.minor`, or of the `newest`.
