@@ -21,13 +21,27 @@ impl<T> GrowingList<T> {
         }
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        let lists = std::iter::successors(Some(self), |list| list.rest.get().map(Box::as_ref));
+        lists.flat_map(|list| &list.items).map_while(OnceLock::get)
+    }
+
+    /// Like `iter().find(..)`, in a form that compiles to a few instructions.
     #[inline]
-    pub fn iter(&self) -> Iter<'_, T> {
-        Iter { list: self, at: 0 }
+    pub fn find(&self, matches: impl Fn(&T) -> bool) -> Option<&T> {
+        let mut list = self;
+        loop {
+            for slot in &list.items {
+                let item = slot.get()?;
+                if matches(item) {
+                    return Some(item);
+                }
+            }
+            list = list.rest.get()?;
+        }
     }
 
     /// The item that `matches`, added first if there is none. What `make` returns must match.
-    #[inline]
     pub fn find_or_push(&self, matches: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> &T {
         let (mut list, mut make) = (self, Some(make));
         loop {
@@ -39,24 +53,5 @@ impl<T> GrowingList<T> {
             }
             list = list.rest.get_or_init(|| Box::new(GrowingList::new()));
         }
-    }
-}
-
-pub(crate) struct Iter<'a, T> {
-    list: &'a GrowingList<T>,
-    at: usize,
-}
-
-impl<'a, T> Iterator for Iter<'a, T> {
-    type Item = &'a T;
-
-    #[inline]
-    fn next(&mut self) -> Option<&'a T> {
-        if self.at >= self.list.items.len() {
-            (self.list, self.at) = (self.list.rest.get()?, 0);
-        }
-        let item = self.list.items[self.at].get()?;
-        self.at += 1;
-        Some(item)
     }
 }

@@ -125,8 +125,14 @@ impl Drop for Running {
 /// Kernel code owns nothing that a panic could leave broken, so it is unwind safe.
 #[inline]
 pub(super) fn catch(code: impl FnOnce()) -> Result<(), Panic> {
-    panic::catch_unwind(AssertUnwindSafe(code)).map_err(|payload| Panic {
-        payload,
-        location: take_location(),
-    })
+    panic::catch_unwind(AssertUnwindSafe(code)).map_err(caught)
+}
+
+#[cold]
+fn caught(payload: Box<dyn Any + Send>) -> Panic {
+    let location = take_location();
+    if location.is_none() {
+        INSTALLED.store(false, Release);
+    }
+    Panic { payload, location }
 }

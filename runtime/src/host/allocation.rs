@@ -47,7 +47,7 @@ impl Allocation {
             allocation.whole = Some((base, bytes));
             allocation
                 .history
-                .after_write(queue, queue.stamp(), Span::EMPTY);
+                .note_write(queue, queue.stamp(), Span::EMPTY);
         }
         Ok(allocation)
     }
@@ -59,10 +59,10 @@ impl Allocation {
     /// `from` is readable, `to` is within the allocation, and the caller borrows it exclusively.
     pub unsafe fn write(&self, from: *const u8, to: u64, bytes: usize) -> Result<()> {
         let queue = default_queue(self.device)?;
-        self.history.before_write(queue)?;
+        self.history.prepare(queue, true)?;
         // SAFETY: the caller vouches for the ranges, and the queue now follows every other use.
         let stamp = queue.wait_with(|raw| unsafe { raw.upload(from, to, bytes) })?;
-        self.history.after_write(queue, stamp, Span::EMPTY);
+        self.history.note_write(queue, stamp, Span::EMPTY);
         Ok(())
     }
 
@@ -73,10 +73,10 @@ impl Allocation {
     /// `from` is within the allocation, `to` is writable, and nobody borrows it exclusively.
     pub unsafe fn read(&self, from: u64, to: *mut u8, bytes: usize) -> Result<()> {
         let queue = default_queue(self.device)?;
-        self.history.before_read(queue)?;
+        self.history.prepare(queue, false)?;
         // SAFETY: the caller vouches for the ranges, and the queue now follows the latest write.
         let stamp = queue.wait_with(|raw| unsafe { raw.download(from, to, bytes) })?;
-        self.history.after_read(queue, stamp);
+        self.history.note_read(queue, stamp);
         let mut report = Report::default();
         self.history.collect(&mut report)?;
         report.deliver()
@@ -89,7 +89,7 @@ impl Drop for Allocation {
         let (Some((base, bytes)), Some(queue)) = (self.whole, self.history.writer()) else {
             return;
         };
-        let ordered = self.history.before_write(queue);
+        let ordered = self.history.prepare(queue, true).map(drop);
         // If even waiting fails, the device is beyond use, and leaking is the safe course.
         if ordered
             .or_else(|_| self.device.backend().synchronize())

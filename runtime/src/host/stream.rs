@@ -1,6 +1,6 @@
 //! Streams.
 
-use crate::order::{self, Lease, Queue, Span};
+use crate::order::{self, Lease, Queue};
 use crate::{Device, Result};
 use std::fmt;
 
@@ -28,8 +28,7 @@ impl Stream {
     pub fn new() -> Result<Stream> {
         let device = Device::current()?;
         let lease = device.queues().lease(device.backend(), false)?;
-        // This makes room now, so that the first launch need not allocate.
-        order::thread::note_launches(device, lease.queue, Span::EMPTY);
+        order::thread::expect_launches(device, lease.queue);
         Ok(Stream { device, lease })
     }
 
@@ -44,7 +43,7 @@ impl Stream {
     ///
     /// If a kernel in the stream has panicked, and no earlier wait reported it.
     pub fn synchronize(&self) -> Result<()> {
-        self.queue().synchronize(self.queue().held())?.deliver()
+        self.queue().synchronize()?.deliver()
     }
 
     pub(crate) fn queue(&self) -> &'static Queue {

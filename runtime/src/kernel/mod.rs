@@ -136,8 +136,8 @@ impl Kernel {
 
     #[inline]
     fn find(&self, device: Device) -> Option<&Function> {
-        let mut loaded = self.loaded.iter();
-        loaded.find(|entry| entry.0 == device).map(|entry| &entry.1)
+        let entry = self.loaded.find(|entry| entry.0 == device)?;
+        Some(&entry.1)
     }
 
     /// A failure is not remembered, so that a passing shortage does not end the kernel's use.

@@ -1,6 +1,7 @@
 //! What stands between a launch's chevrons.
 
 use crate::Stream;
+use crate::backend::Shape;
 
 /// A primitive integer of any type, as one dimension of a launch or as its shared bytes.
 ///
@@ -104,6 +105,17 @@ impl<'a> Config<'a> {
         Config {
             shared_bytes: bytes.widen(),
             ..self
+        }
+    }
+
+    /// The sizes, once they are known to be within the limits.
+    #[inline]
+    pub(super) fn shape(&self) -> Shape {
+        let narrow = |[x, y, z]: [i128; 3]| [x as u32, y as u32, z as u32];
+        Shape {
+            grid: narrow(self.grid),
+            block: narrow(self.block),
+            shared_bytes: self.shared_bytes as u32,
         }
     }
 

@@ -42,17 +42,21 @@ pub(crate) fn check_program(
     Err(cannot_launch(kernel, invalid(message)))
 }
 
-/// The shape to launch, or `None` if the grid is empty.
+/// Checks a shape, and returns whether it has any blocks to run.
 #[inline]
 pub(super) fn check_shape(
     config: &Config<'_>,
     kernel: &Kernel,
     function: &Function,
     device: Device,
-) -> Result<Option<Shape>> {
-    let grid = within(&config.grid, GRID).ok_or_else(|| bad_dims("grid", &config.grid, GRID))?;
-    let block =
-        within(&config.block, BLOCK).ok_or_else(|| bad_dims("block", &config.block, BLOCK))?;
+) -> Result<bool> {
+    if !within(&config.grid, GRID) {
+        return Err(bad_dims("grid", &config.grid, GRID));
+    }
+    if !within(&config.block, BLOCK) {
+        return Err(bad_dims("block", &config.block, BLOCK));
+    }
+    let Shape { grid, block, .. } = config.shape();
     let threads = block[0] * block[1] * block[2];
     if threads
         > function
@@ -69,24 +73,17 @@ pub(super) fn check_shape(
         return Err(bad_shared(config.shared_bytes, function, device));
     }
     if grid[0] == 0 || grid[1] == 0 || grid[2] == 0 {
-        return Ok(None);
+        return Ok(false);
     }
     if threads == 0 {
-        return Err(empty_block(block));
+        return Err(empty_block(&config.block));
     }
-    let shared_bytes = config.shared_bytes as u32;
-    Ok(Some(Shape {
-        grid,
-        block,
-        shared_bytes,
-    }))
+    Ok(true)
 }
 
 #[inline]
-fn within(&[x, y, z]: &[i128; 3], limits: [u32; 3]) -> Option<[u32; 3]> {
-    // A negative size becomes a huge one.
-    let fits = |size: i128, axis: usize| size as u128 <= limits[axis].into();
-    (fits(x, 0) & fits(y, 1) & fits(z, 2)).then_some([x as u32, y as u32, z as u32])
+fn within(sizes: &[i128; 3], limits: [u32; 3]) -> bool {
+    (0..3).all(|axis| (0..=limits[axis].into()).contains(&sizes[axis]))
 }
 
 #[cold]
@@ -99,7 +96,7 @@ fn bad_dims(what: &str, &[x, y, z]: &[i128; 3], [max_x, max_y, max_z]: [u32; 3])
 }
 
 #[cold]
-fn empty_block([x, y, z]: [u32; 3]) -> Error {
+fn empty_block([x, y, z]: &[i128; 3]) -> Error {
     invalid(format!(
         "the block is ({x}, {y}, {z}), but it needs at least one thread"
     ))

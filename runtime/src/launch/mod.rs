@@ -8,7 +8,7 @@ pub use config::{Config, Dims, Integer};
 use crate::backend::Launch;
 use crate::cpu::Native;
 use crate::host::Use;
-use crate::order::{Queue, Span, thread};
+use crate::order::{Span, thread};
 use crate::{Device, Error, ErrorKind, Kernel, Result, Stream};
 use std::ffi::c_void;
 
@@ -51,28 +51,25 @@ unsafe fn submit(
         }
     }
     let function = kernel.function(device)?;
-    let Some(shape) = limits::check_shape(config, kernel, function, device).map_err(failed)? else {
+    if !limits::check_shape(config, kernel, function, device).map_err(failed)? {
         return Ok(());
-    };
+    }
     let queue = match config.stream {
         Some(stream) => stream.queue(),
         None => thread::default_queue(device).map_err(failed)?,
     };
 
+    let (mut sources, mut from_other_queues) = (Span::EMPTY, false);
     for (_, used) in uses {
         let history = &used.allocation.history;
-        let ready = if used.writes {
-            history.before_write(queue)
-        } else {
-            history.before_read(queue)
-        };
-        ready.map_err(failed)?;
+        sources = sources.join(history.prepare(queue, used.writes).map_err(failed)?);
+        from_other_queues |= history.has_sources_beyond(queue);
     }
     let ticket = queue.next_ticket();
     let mut launch = Launch {
         kernel,
         function,
-        shape,
+        shape: config.shape(),
         ticket,
         parameters,
         native,
@@ -81,34 +78,33 @@ unsafe fn submit(
     if let Some(failure) = unsafe { queue.raw.launch(&mut launch) }.map_err(failed)? {
         queue.fail(*failure);
     }
-    note_uses(queue, ticket, uses);
+
+    // Whatever the launch can write now comes from it, and from all that its arguments came from.
+    let (stamp, sources) = (queue.stamp(), sources.join(Span::of(ticket)));
+    for (_, used) in uses {
+        if used.writes {
+            used.allocation.history.note_write(queue, stamp, sources);
+        } else {
+            used.allocation.history.note_read(queue, stamp);
+        }
+    }
+    if from_other_queues {
+        derive_outputs(uses);
+    }
     if config.stream.is_some() {
-        thread::note_launches(device, queue, Span::of(ticket));
+        thread::note_launch(device, queue, ticket);
     }
     Ok(())
 }
 
-/// Whatever the launch can write now comes from it, and from all that its arguments came from.
-#[inline]
-fn note_uses(queue: &'static Queue, ticket: u64, uses: &[(&'static str, Use<'_>)]) {
-    let (mut sources, mut from_elsewhere) = (Span::of(ticket), false);
-    for (_, used) in uses {
-        let (own, elsewhere) = used.allocation.history.sources(queue);
-        sources = sources.join(own);
-        from_elsewhere |= elsewhere;
-    }
-    let stamp = queue.stamp();
-    for (_, used) in uses {
-        let history = &used.allocation.history;
-        if !used.writes {
-            history.after_read(queue, stamp);
-            continue;
-        }
-        history.after_write(queue, stamp, sources);
-        if from_elsewhere {
-            for (_, input) in uses {
-                history.derive_from(&input.allocation.history);
-            }
+#[inline(never)]
+fn derive_outputs(uses: &[(&'static str, Use<'_>)]) {
+    for (_, output) in uses.iter().filter(|(_, used)| used.writes) {
+        for (_, input) in uses {
+            output
+                .allocation
+                .history
+                .derive_from(&input.allocation.history);
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Prints the failures that no wait has reported, when the process exits or the library unloads.
 
-use super::Span;
 use crate::Device;
 use std::ffi::c_int;
 
@@ -19,7 +18,7 @@ extern "C" fn report() {
             // Dropping a report prints it. The driver may be gone already, which is no news.
             drop(queue.abandon());
             if queue.has_launched() {
-                drop(queue.synchronize(Span::since(0)));
+                drop(queue.synchronize());
             }
         }
     }

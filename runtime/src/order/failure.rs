@@ -16,6 +16,10 @@ impl Span {
         first: u64::MAX,
         last: 0,
     };
+    pub const ALL: Span = Span {
+        first: 0,
+        last: u64::MAX,
+    };
 
     #[inline]
     pub fn of(ticket: u64) -> Span {
@@ -23,11 +27,6 @@ impl Span {
             first: ticket,
             last: ticket,
         }
-    }
-
-    pub fn since(first: u64) -> Span {
-        let last = u64::MAX;
-        Span { first, last }
     }
 
     #[inline]
@@ -141,13 +140,9 @@ pub(super) struct Pending(Vec<Failure>);
 impl Pending {
     /// The failures of one stream that keep their details. The rest are counted.
     const LISTED: usize = 16;
-    /// Beyond this many, the failures left by a queue's earlier holders go to stderr.
-    const KEPT: usize = 64;
 
-    /// Adds a failure. `held` spans the launches of the queue's present holder.
-    pub fn push(&mut self, mut failure: Failure, held: Span) {
-        let own = self.0.iter().filter(|old| old.tickets().overlaps(held));
-        if own.count() >= Self::LISTED {
+    pub fn push(&mut self, mut failure: Failure) {
+        if self.0.len() >= Self::LISTED {
             let earlier = self
                 .0
                 .pop_if(|last| matches!(last, Failure::Unlisted { .. }));
@@ -159,9 +154,10 @@ impl Pending {
             };
         }
         self.0.push(failure);
-        if self.0.len() > Self::KEPT {
-            drop(Report(vec![self.0.remove(0)]));
-        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn move_to(&mut self, report: &mut Report, span: Span) {

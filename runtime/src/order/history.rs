@@ -8,10 +8,19 @@ use super::{Queue, Report, Span};
 use crate::Result;
 use crate::sync::GrowingList;
 use std::ptr;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
-pub(crate) struct History(GrowingList<Visit>);
+pub(crate) struct History {
+    visits: GrowingList<Visit>,
+    /// Whether a queue other than the writer's has read since the latest write.
+    read_elsewhere: AtomicBool,
+    /// The index of the one queue that has sources, or `NONE`, or `SEVERAL`.
+    source_queue: AtomicUsize,
+}
+
+const NONE: usize = usize::MAX;
+const SEVERAL: usize = usize::MAX - 1;
 
 struct Visit {
     queue: &'static Queue,
@@ -47,49 +56,69 @@ impl Visit {
 
 impl History {
     pub fn new() -> History {
-        History(GrowingList::new())
+        History {
+            visits: GrowingList::new(),
+            read_elsewhere: AtomicBool::new(false),
+            source_queue: AtomicUsize::new(NONE),
+        }
     }
 
     #[inline]
     fn visit(&self, queue: &'static Queue) -> &Visit {
-        let first_visit = || Visit {
+        let found = self.visits.find(|visit| visit.is_on(queue));
+        found.unwrap_or_else(|| self.first_visit(queue))
+    }
+
+    #[cold]
+    fn first_visit(&self, queue: &'static Queue) -> &Visit {
+        let blank = || Visit {
             queue,
             used: AtomicU64::new(0),
             wrote: AtomicU64::new(0),
             first_source: AtomicU64::new(Span::EMPTY.first),
             last_source: AtomicU64::new(Span::EMPTY.last),
         };
-        self.0.find_or_push(|visit| visit.is_on(queue), first_visit)
+        self.visits.find_or_push(|visit| visit.is_on(queue), blank)
     }
 
-    /// Makes `queue` wait for the latest write.
+    /// Makes `queue` wait for the latest write, and before a write for the reads since then too.
+    /// Returns the launches on `queue` that the contents may have come from.
     #[inline]
-    pub fn before_read(&self, queue: &'static Queue) -> Result<()> {
-        if self.visit(queue).used.load(Relaxed) != 0 {
-            return Ok(());
+    pub fn prepare(&self, queue: &'static Queue, writes: bool) -> Result<Span> {
+        let own = self.visit(queue);
+        let in_order = if writes {
+            self.is_alone(own)
+        } else {
+            own.used.load(Relaxed) != 0
+        };
+        if !in_order {
+            self.follow_others(queue, writes)?;
         }
-        self.follow_others(queue, |visit| &visit.wrote)
+        Ok(own.sources())
     }
 
-    /// Makes `queue` wait for every use.
+    /// Whether the latest write and every read since were on this visit's queue.
     #[inline]
-    pub fn before_write(&self, queue: &Queue) -> Result<()> {
-        self.follow_others(queue, |visit| &visit.used)
+    fn is_alone(&self, visit: &Visit) -> bool {
+        visit.wrote.load(Relaxed) != 0 && !self.read_elsewhere.load(Relaxed)
     }
 
-    #[inline]
-    fn follow_others(&self, queue: &Queue, stamp: impl Fn(&Visit) -> &AtomicU64) -> Result<()> {
-        for visit in self.0.iter() {
-            let stamp = stamp(visit).load(Relaxed);
-            if stamp != 0 && !visit.is_on(queue) {
-                queue.follow(visit.queue, stamp)?;
+    #[cold]
+    fn follow_others(&self, queue: &Queue, writes: bool) -> Result<()> {
+        for other in self.visits.iter().filter(|visit| !visit.is_on(queue)) {
+            let stamp = if writes { &other.used } else { &other.wrote }.load(Relaxed);
+            if stamp != 0 {
+                queue.follow(other.queue, stamp)?;
             }
+        }
+        if !writes {
+            self.read_elsewhere.store(true, Relaxed);
         }
         Ok(())
     }
 
     #[inline]
-    pub fn after_read(&self, queue: &'static Queue, stamp: u64) {
+    pub fn note_read(&self, queue: &'static Queue, stamp: u64) {
         let used = &self.visit(queue).used;
         // Usually equal, so threads that share an input do not fight over its cache line.
         if used.load(Relaxed) < stamp {
@@ -99,60 +128,72 @@ impl History {
 
     /// Notes a write by the launches in `sources`, or by the host if that is empty.
     #[inline]
-    pub fn after_write(&self, queue: &'static Queue, stamp: u64, sources: Span) {
+    pub fn note_write(&self, queue: &'static Queue, stamp: u64, sources: Span) {
         let own = self.visit(queue);
-        if own.wrote.load(Relaxed) == 0 || self.0.iter().nth(1).is_some() {
-            for visit in self.0.iter() {
-                visit.used.store(0, Relaxed);
-                visit.wrote.store(0, Relaxed);
-            }
+        if !self.is_alone(own) {
+            self.forget_uses();
         }
         own.used.store(stamp, Relaxed);
         own.wrote.store(stamp, Relaxed);
-        own.set_sources(own.sources().join(sources));
+        self.add_sources(own, sources);
     }
 
-    /// The launches on `queue` that the contents may have come from, and whether other queues
-    /// have such launches too.
-    #[inline]
-    pub fn sources(&self, queue: &Queue) -> (Span, bool) {
-        let (mut own, mut elsewhere) = (Span::EMPTY, false);
-        for visit in self.0.iter() {
-            if visit.is_on(queue) {
-                own = visit.sources();
-            } else {
-                elsewhere |= !visit.sources().is_empty();
-            }
+    /// A write follows all earlier uses, so whatever follows the write follows them too.
+    #[cold]
+    fn forget_uses(&self) {
+        for visit in self.visits.iter() {
+            visit.used.store(0, Relaxed);
+            visit.wrote.store(0, Relaxed);
         }
-        (own, elsewhere)
+        self.read_elsewhere.store(false, Relaxed);
+    }
+
+    #[inline]
+    fn add_sources(&self, visit: &Visit, sources: Span) {
+        if !sources.is_empty() {
+            visit.set_sources(visit.sources().join(sources));
+            let several = self.has_sources_beyond(visit.queue);
+            self.source_queue
+                .store(if several { SEVERAL } else { visit.queue.index }, Relaxed);
+        }
+    }
+
+    /// Whether the contents may have come from launches on any other queue.
+    #[inline]
+    pub fn has_sources_beyond(&self, queue: &Queue) -> bool {
+        let index = self.source_queue.load(Relaxed);
+        index != queue.index && index != NONE
     }
 
     /// Notes that the contents have been computed from those of `input`.
     pub fn derive_from(&self, input: &History) {
-        for source in input.0.iter() {
+        if ptr::eq(self, input) {
+            return;
+        }
+        for source in input.visits.iter() {
             let sources = source.sources();
             if !sources.is_empty() {
-                let visit = self.visit(source.queue);
-                visit.set_sources(visit.sources().join(sources));
+                self.add_sources(self.visit(source.queue), sources);
             }
         }
     }
 
     /// Takes the failures that the contents may have come from, once the host has waited for them.
     pub fn collect(&self, report: &mut Report) -> Result<()> {
-        for visit in self.0.iter() {
+        for visit in self.visits.iter() {
             let sources = visit.sources();
             if !sources.is_empty() {
                 visit.queue.collect(sources, report)?;
                 visit.set_sources(Span::EMPTY);
             }
         }
+        self.source_queue.store(NONE, Relaxed);
         Ok(())
     }
 
     /// The queue that made the latest write.
     pub fn writer(&self) -> Option<&'static Queue> {
         let wrote = |visit: &&Visit| visit.wrote.load(Relaxed) != 0;
-        self.0.iter().find(wrote).map(|visit| visit.queue)
+        self.visits.iter().find(wrote).map(|visit| visit.queue)
     }
 }

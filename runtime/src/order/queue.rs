@@ -25,8 +25,6 @@ pub(crate) struct Queue {
     marker: Mutex<Option<(Marker, u64)>>,
     /// The ticket of the latest launch.
     ticket: AtomicU64,
-    /// The first ticket of the present holder.
-    held_since: AtomicU64,
     /// Whether only one thread launches.
     private: AtomicBool,
     pending: Mutex<Pending>,
@@ -41,22 +39,17 @@ impl Queue {
             finished: AtomicU64::new(0),
             marker: Mutex::new(None),
             ticket: AtomicU64::new(0),
-            held_since: AtomicU64::new(1),
             private: AtomicBool::new(false),
             pending: Mutex::default(),
         }
     }
 
-    /// Starts a new holder's launches.
-    pub(super) fn hand_over(&self, private: bool) {
-        self.held_since
-            .store(self.ticket.load(Relaxed) + 1, Relaxed);
+    pub(super) fn set_private(&self, private: bool) {
         self.private.store(private, Relaxed);
     }
 
-    /// The launches of the present holder.
-    pub fn held(&self) -> Span {
-        Span::since(self.held_since.load(Relaxed))
+    pub(super) fn has_failures(&self) -> bool {
+        !lock(&self.pending).is_empty()
     }
 
     pub(super) fn has_launched(&self) -> bool {
@@ -115,31 +108,31 @@ impl Queue {
 
     #[cold]
     pub fn fail(&self, failure: Failure) {
-        lock(&self.pending).push(failure, self.held());
+        lock(&self.pending).push(failure);
     }
 
     /// Moves the failures within `span` to `report`. Those launches must have been waited for.
     pub fn collect(&self, span: Span, report: &mut Report) -> Result<()> {
         let mut pending = lock(&self.pending);
         for failure in self.raw.take_failures(&|| self.ticket.load(Relaxed))? {
-            pending.push(failure, self.held());
+            pending.push(failure);
         }
         pending.move_to(report, span);
         Ok(())
     }
 
-    /// Waits for the stream and takes the failures within `span`.
-    pub fn synchronize(&self, span: Span) -> Result<Report> {
+    /// Waits for the stream and takes all its failures.
+    pub fn synchronize(&self) -> Result<Report> {
         self.wait_with(|raw| raw.synchronize())?;
         let mut report = Report::default();
-        self.collect(span, &mut report)?;
+        self.collect(Span::ALL, &mut report)?;
         Ok(report)
     }
 
     /// Takes every failure that is already known, without a call to the device.
     pub(super) fn abandon(&self) -> Report {
         let mut report = Report::default();
-        lock(&self.pending).move_to(&mut report, Span::since(0));
+        lock(&self.pending).move_to(&mut report, Span::ALL);
         report
     }
 }

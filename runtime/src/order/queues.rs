@@ -33,23 +33,31 @@ impl Queues {
                 Lease { queue, home: self }
             }
         };
-        lease.queue.hand_over(private);
+        lease.queue.set_private(private);
         Ok(lease)
     }
 
-    /// A queue that is still busy would make its new holder wait for a stranger's work.
+    /// A queue that is busy would make its new holder wait for a stranger's work, and one with
+    /// unreported failures would show them to a stranger, so both are passed over.
     fn reuse(&'static self) -> Result<Option<Lease>> {
         const TRIES: usize = 4;
-        for _ in 0..TRIES {
+        /// With this many queues set aside, their failures go to stderr instead.
+        const SET_ASIDE: usize = 256;
+        let tries = lock(&self.free).len().min(TRIES);
+        for _ in 0..tries {
             let Some(queue) = lock(&self.free).pop_front() else {
                 break;
             };
             let lease = Lease { queue, home: self };
-            if queue.raw.is_idle()? {
-                // This empties the device's own store of failures for the new holder.
-                queue.collect(Span::EMPTY, &mut Report::default())?;
-                return Ok(Some(lease));
+            if !queue.raw.is_idle()? {
+                continue;
             }
+            queue.collect(Span::EMPTY, &mut Report::default())?;
+            if queue.has_failures() && lock(&self.free).len() < SET_ASIDE {
+                continue;
+            }
+            drop(queue.abandon());
+            return Ok(Some(lease));
         }
         Ok(None)
     }

@@ -3,6 +3,7 @@
 use super::{Lease, Queue, Report, Span};
 use crate::{Device, Result};
 use std::cell::{Cell, RefCell};
+use std::ptr;
 
 #[derive(Default)]
 struct OnDevice {
@@ -18,6 +19,8 @@ thread_local! {
     static HELD: Held = const { Held(RefCell::new(Vec::new())) };
     /// The default queue that was used last. Having no destructor, this is quicker to reach.
     static LATEST: Cell<Option<(Device, &'static Queue)>> = const { Cell::new(None) };
+    /// The latest run of launches on one explicit stream, not yet added to `HELD`.
+    static RUN: Cell<Option<(Device, &'static Queue, Span)>> = const { Cell::new(None) };
 }
 
 impl Drop for Held {
@@ -26,7 +29,6 @@ impl Drop for Held {
     }
 }
 
-#[inline]
 fn entry<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
     if list.len() <= index {
         list.resize_with(index + 1, T::default);
@@ -35,7 +37,6 @@ fn entry<T: Default>(list: &mut Vec<T>, index: usize) -> &mut T {
 }
 
 /// `None` once the thread's storage has been destroyed.
-#[inline]
 fn with<R>(device: Device, f: impl FnOnce(&mut OnDevice) -> R) -> Option<R> {
     HELD.try_with(|held| f(entry(&mut held.0.borrow_mut(), device.index())))
         .ok()
@@ -64,18 +65,47 @@ fn find_default_queue(device: Device) -> Result<&'static Queue> {
     found.unwrap_or_else(|| device.queues().spare(device.backend()))
 }
 
-/// Notes that this thread launched `tickets` on an explicit stream.
+/// Notes that this thread has launched on an explicit stream.
 #[inline]
-pub(crate) fn note_launches(device: Device, queue: &'static Queue, tickets: Span) {
+pub(crate) fn note_launch(device: Device, queue: &'static Queue, ticket: u64) {
+    let first = match RUN.get() {
+        Some((_, latest, run)) if ptr::eq(latest, queue) => run.first,
+        _ => {
+            end_run();
+            ticket
+        }
+    };
+    RUN.set(Some((
+        device,
+        queue,
+        Span {
+            first,
+            last: ticket,
+        },
+    )));
+}
+
+fn end_run() {
+    if let Some((device, queue, run)) = RUN.take() {
+        add_launches(device, queue, run);
+    }
+}
+
+/// Makes room for a stream's launches, so that they need not allocate.
+pub(crate) fn expect_launches(device: Device, queue: &'static Queue) {
+    add_launches(device, queue, Span::EMPTY);
+}
+
+fn add_launches(device: Device, queue: &'static Queue, tickets: Span) {
     with(device, |held| {
         let (_, span) = entry(&mut held.launched, queue.index).get_or_insert((queue, Span::EMPTY));
-        // Launches made under an earlier lease stay within the span until they are collected.
         *span = span.join(tickets);
     });
 }
 
 /// Takes the failures of this thread's launches, once the device has been waited for.
 pub(crate) fn collect(device: Device, report: &mut Report) -> Result<()> {
+    end_run();
     let collected = with(device, |held| {
         for (queue, span) in held.launched.iter_mut().flatten() {
             if !span.is_empty() {
@@ -84,7 +114,7 @@ pub(crate) fn collect(device: Device, report: &mut Report) -> Result<()> {
             }
         }
         match &held.default {
-            Some(lease) => lease.queue.collect(lease.queue.held(), report),
+            Some(lease) => lease.queue.collect(Span::ALL, report),
             None => Ok(()),
         }
     });
