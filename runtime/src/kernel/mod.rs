@@ -90,7 +90,7 @@ impl Kernel {
     /// If the kernel is refused, or no NVRTC that knows the architecture is found.
     pub fn compile(&self, architecture: &str) -> Result<Compiled> {
         let architecture = architecture.parse()?;
-        self.program()?;
+        dump::source(self, self.program()?)?;
         let (compiler, ()) = nvrtc::choose(|compiler| compiler.check(&architecture))?;
         self.compile_with(compiler, &architecture)
     }
@@ -122,7 +122,6 @@ impl Kernel {
                 let message = format!("cannot translate kernel `{path}` at {location}: {message}");
                 Error::new(ErrorKind::Refused, message)
             })?;
-            dump::source(self, &program)?;
             Ok(Box::new(program))
         });
         program.as_deref().map_err(Error::clone)
@@ -147,7 +146,9 @@ impl Kernel {
         if let Some(function) = self.find(device) {
             return Ok(function);
         }
-        let function = device.backend().load(self, self.program()?)?;
+        let program = self.program()?;
+        dump::source(self, program)?;
+        let function = device.backend().load(self, program)?;
         Ok(&self
             .loaded
             .find_or_push(|entry| entry.0 == device, || (device, function))

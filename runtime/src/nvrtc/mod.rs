@@ -22,11 +22,19 @@ pub(crate) fn choose<T>(suits: impl Fn(&Nvrtc) -> Result<T>) -> Result<(&'static
         return Ok((compiler, suits(compiler)?));
     }
     let folders = search::folders();
-    let (mut unsuitable, mut broken) = (None, None);
-    for path in MAJORS
+    let files = MAJORS
         .into_iter()
-        .flat_map(|major| search::candidates(&folders, major))
-    {
+        .flat_map(|major| search::candidates(&folders, major));
+    first_of(files, &folders, suits)
+}
+
+fn first_of<T>(
+    files: impl Iterator<Item = PathBuf>,
+    folders: &[PathBuf],
+    suits: impl Fn(&Nvrtc) -> Result<T>,
+) -> Result<(&'static Nvrtc, T)> {
+    let (mut unsuitable, mut broken) = (None, None);
+    for path in files {
         match load(&path).map(|compiler| (compiler, suits(compiler))) {
             Ok((compiler, Ok(found))) => return Ok((compiler, found)),
             Ok((_, Err(error))) => unsuitable = unsuitable.or(Some(error)),
@@ -35,7 +43,7 @@ pub(crate) fn choose<T>(suits: impl Fn(&Nvrtc) -> Result<T>) -> Result<(&'static
             Err(_) => {}
         }
     }
-    Err(unsuitable.unwrap_or_else(|| not_found(&folders, broken)))
+    Err(unsuitable.unwrap_or_else(|| not_found(folders, broken)))
 }
 
 fn named(path: &Path) -> Result<&'static Nvrtc> {
@@ -90,5 +98,29 @@ pub(crate) fn install_advice(major: u32) -> &'static str {
             "install it with `pip install nvidia-cuda-nvrtc` (for a CUDA 12 driver, \
               `pip install nvidia-cuda-nvrtc-cu12`)"
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    // An integration test cannot hide a toolkit that the machine has.
+    #[test]
+    fn a_missing_compiler_is_reported_with_the_places_and_the_remedy() {
+        let folder = std::env::temp_dir().join("no toolkit");
+        let files = [folder.join("damaged"), "not-on-the-library-path".into()];
+        let found = first_of(files.into_iter(), std::slice::from_ref(&folder), |_| Ok(()));
+        let error = found.map(drop).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Unavailable);
+        let text = error.to_string();
+        let parts = [
+            folder.to_str().unwrap(),
+            "did not load",
+            "pip install",
+            "CHEVRONS_NVRTC",
+        ];
+        assert!(parts.iter().all(|part| text.contains(part)), "{text}");
+        assert_eq!(text.lines().count(), 1);
     }
 }
