@@ -13,9 +13,9 @@ use std::convert::Infallible;
 use std::panic::Location;
 use std::ptr;
 
+/// Why a thread has stopped. It is one word, which a switch of fibers passes in a register.
 #[derive(Clone, Copy)]
-enum State {
-    Ready,
+enum Stop {
     AtBarrier(&'static Location<'static>),
     /// It has returned or panicked, and its fiber is ready for the next block.
     Exited,
@@ -23,32 +23,33 @@ enum State {
 
 struct Thread {
     index: [u32; 3],
-    state: State,
-    fiber: Coroutine<(), State, Infallible, Stack>,
+    /// `None` when it is ready to run.
+    stop: Option<Stop>,
+    fiber: Coroutine<(), Stop, Infallible, Stack>,
 }
 
 thread_local! {
     /// The way from the running fiber back to the scheduler, or null if no fiber is running.
-    static YIELDER: Cell<*const Yielder<(), State>> = const { Cell::new(ptr::null()) };
+    static YIELDER: Cell<*const Yielder<(), Stop>> = const { Cell::new(ptr::null()) };
 }
 
 /// Waits until every live thread of the block has reached this call.
 #[inline]
 #[track_caller]
 pub(crate) fn barrier() {
-    stop(State::AtBarrier(Location::caller()));
+    stop(Stop::AtBarrier(Location::caller()));
 }
 
 #[inline]
 #[track_caller]
-fn stop(state: State) {
+fn stop(reason: Stop) {
     let yielder = YIELDER.replace(ptr::null());
     if yielder.is_null() {
         current::position();
         panic!("this kernel waits, but its translation does not; this is a bug in chevrons");
     }
     // SAFETY: it is set only while its own fiber runs, and lives on that fiber's stack.
-    unsafe { (*yielder).suspend(state) };
+    unsafe { (*yielder).suspend(reason) };
     YIELDER.set(yielder);
 }
 
@@ -73,11 +74,11 @@ impl<'a> Block<'a> {
 
     fn start_fibers(&mut self) {
         let worker = self.worker;
-        let body = move |yielder: &Yielder<(), State>, ()| {
+        let body = move |yielder: &Yielder<(), Stop>, ()| {
             YIELDER.set(yielder);
             loop {
                 worker.survives(|| worker.grid.native.run_thread());
-                stop(State::Exited);
+                stop(Stop::Exited);
             }
         };
         let after = |&index: &[u32; 3]| current::next(index, worker.grid.shape.block);
@@ -87,7 +88,7 @@ impl<'a> Block<'a> {
                 .zip(self.stacks.0.drain(..))
                 .map(|(index, stack)| Thread {
                     index,
-                    state: State::Exited,
+                    stop: None,
                     // SAFETY: the fiber borrows only the worker, which outlives this block.
                     fiber: unsafe { Coroutine::with_stack_unchecked(stack, body) },
                 }),
@@ -108,7 +109,7 @@ impl<'a> Block<'a> {
     pub fn run(&mut self) {
         self.threads
             .iter_mut()
-            .for_each(|thread| thread.state = State::Ready);
+            .for_each(|thread| thread.stop = None);
         loop {
             self.resume_ready();
             if !self.release() {
@@ -119,10 +120,10 @@ impl<'a> Block<'a> {
 
     fn resume_ready(&mut self) {
         for thread in &mut self.threads {
-            if let State::Ready = thread.state {
+            if thread.stop.is_none() {
                 current::set_thread(thread.index);
-                let CoroutineResult::Yield(state) = thread.fiber.resume(());
-                thread.state = state;
+                let CoroutineResult::Yield(stop) = thread.fiber.resume(());
+                thread.stop = Some(stop);
             }
         }
     }
@@ -131,7 +132,7 @@ impl<'a> Block<'a> {
     fn release(&mut self) -> bool {
         let mut first = None;
         for thread in &mut self.threads {
-            let State::AtBarrier(here) = thread.state else {
+            let Some(Stop::AtBarrier(here)) = thread.stop else {
                 continue;
             };
             let (index, there) = *first.get_or_insert((thread.index, here));
@@ -146,7 +147,7 @@ impl<'a> Block<'a> {
                 self.start_fibers();
                 return false;
             }
-            thread.state = State::Ready;
+            thread.stop = None;
         }
         first.is_some()
     }
