@@ -3,7 +3,18 @@
 //! This crate is an implementation detail of `chevrons` and has no stable interface.
 #![forbid(unsafe_code)]
 
+mod cpp;
+pub mod device_name;
+pub mod encoding;
+pub mod facts;
+mod ir;
+mod lower;
 pub mod mangle;
 mod program;
+mod show;
+mod syntax;
+pub mod type_name;
+mod types;
 
-pub use program::{Location, Program, Refusal};
+pub use program::{Location, Program, Refusal, translate};
+pub use show::Shown;

@@ -1,6 +1,16 @@
 //! What a translation yields.
 
+use crate::encoding::Encoding;
+use crate::facts::{Options, Unit};
+use crate::ir::Module;
+use crate::show::{Decoder, Message};
+use crate::types::{Type, Types};
+use crate::{cpp, lower};
 use std::fmt;
+
+/// A panic's site is its message's number above these bits, and its location's in them.
+pub const LOCATION_BITS: u32 = 20;
+pub const MESSAGE_LIMIT: usize = 1 << (32 - LOCATION_BITS);
 
 /// A position in the user's Rust source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +39,6 @@ pub struct Refusal {
 }
 
 /// One kernel instantiation, translated.
-#[derive(Debug)]
 pub struct Program {
     /// A whole CUDA C++ translation unit, with one `extern "C"` kernel.
     pub source: String,
@@ -43,6 +52,19 @@ pub struct Program {
     pub static_shared_bytes: usize,
     /// The bytes that the parameters take, with padding, and without the hidden last one.
     pub parameter_bytes: usize,
+    /// For each Rust parameter that the host must convert, how, and the size of the result.
+    pub encodings: Vec<Option<(Encoding, usize)>>,
+    types: Types,
+    texts: Vec<String>,
+    messages: Vec<Message>,
+    locations: Vec<Location>,
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut out = f.debug_struct("Program");
+        out.field("entry", &self.entry).finish_non_exhaustive()
+    }
 }
 
 impl Program {
@@ -50,7 +72,82 @@ impl Program {
     pub const PANIC_WORDS: usize = 64;
 
     /// The message and location of the panic that a thread recorded, if `site` is one of ours.
-    pub fn panic(&self, _site: u32, _words: &[u64]) -> Option<(String, Location)> {
-        None
+    pub fn panic(&self, site: u32, words: &[u64]) -> Option<(String, Location)> {
+        let message = self.messages.get((site >> LOCATION_BITS) as usize)?;
+        let location = self.locations.get(site as usize % (1 << LOCATION_BITS))?;
+        let mut decoder = Decoder {
+            types: &self.types,
+            texts: &self.texts,
+            words: words.iter(),
+        };
+        Some((decoder.message(message)?, *location))
     }
+}
+
+/// Translates the first function of `unit` to a kernel whose symbol is `entry`.
+///
+/// The recursion is as deep as the code's nesting and calls, so this wants a large stack.
+pub fn translate(unit: &Unit, entry: &str, options: Options) -> Result<Program, Refusal> {
+    let module = lower::lower(unit, options)?;
+    let (encodings, parameter_bytes) = parameters(&module)?;
+    let shared = module.shared.iter().map(|&ty| module.types.layout(ty));
+    let fused = options.fmad || options.fast_math;
+    let mut flags = vec!["--std=c++17", "--device-int128"];
+    flags.push(if fused { "--fmad=true" } else { "--fmad=false" });
+    flags.extend(options.fast_math.then_some("--use_fast_math"));
+    Ok(Program {
+        source: cpp::emit(&module, entry, options),
+        entry: entry.into(),
+        options: flags,
+        waits: module.waits,
+        static_shared_bytes: shared.fold(0, |end: usize, array| {
+            end.next_multiple_of(array.align).saturating_add(array.size)
+        }),
+        parameter_bytes,
+        encodings,
+        types: module.types,
+        texts: module.texts,
+        messages: module.messages,
+        locations: module.locations,
+    })
+}
+
+type Encodings = Vec<Option<(Encoding, usize)>>;
+
+/// Checks that each parameter can cross from the host, and adds up their sizes.
+fn parameters(module: &Module) -> Result<(Encodings, usize), Refusal> {
+    let (types, kernel) = (&module.types, module.kernel());
+    let (mut encodings, mut end) = (Vec::new(), 0usize);
+    for parameter in &kernel.locals[..kernel.parameters] {
+        let refuse = |part, problem| Refusal {
+            message: format!(
+                "the parameter `{}` holds a `{}`, {problem}",
+                parameter.name,
+                types.name(part)
+            ),
+            location: kernel.at,
+        };
+        let layout = types.layout(parameter.ty);
+        end = end.next_multiple_of(layout.align) + layout.size.max(1);
+        let element = types.span_element(parameter.ty);
+        if let Some(element) = element.or(types.pointee(parameter.ty)) {
+            if !types.layout(element).exact {
+                let problem = "whose layout the device cannot share; \
+                               give an enum a `repr`, and do not pack a struct";
+                return Err(refuse(element, problem));
+            }
+            encodings.push(None);
+            continue;
+        }
+        let encoding = Encoding::of(types, parameter.ty).map_err(|part| match types[part] {
+            Type::Reference(..) | Type::View(_) => refuse(
+                part,
+                "which points into the host's memory; pass a buffer as a parameter of its own",
+            ),
+            _ => refuse(part, "which cannot be sent; mark the type `#[device]`"),
+        })?;
+        let copied = matches!(encoding, Encoding::Bytes(_));
+        encodings.push((!copied).then_some((encoding, layout.size.max(1))));
+    }
+    Ok((encodings, end))
 }

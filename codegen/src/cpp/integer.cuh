@@ -1,0 +1,59 @@
+template <class T> DEVICE constexpr bool is_signed() { return T(-1) < T(0); }
+
+template <class T> DEVICE constexpr T least() {
+    return is_signed<T>() ? T(Word<T>(1) << (8 * sizeof(T) - 1)) : T(0);
+}
+
+template <class T> DEVICE constexpr T greatest() { return T(~least<T>()); }
+
+template <class T> DEVICE T wrapping_add(T a, T b) { return T(Word<T>(a) + Word<T>(b)); }
+
+template <class T> DEVICE T wrapping_sub(T a, T b) { return T(Word<T>(a) - Word<T>(b)); }
+
+template <class T> DEVICE T wrapping_mul(T a, T b) { return T(Word<T>(a) * Word<T>(b)); }
+
+template <class T> DEVICE T wrapping_neg(T a) { return T(Word<T>(0) - Word<T>(a)); }
+
+template <class T, class N> DEVICE T wrapping_shl(T a, N n) {
+    return T(Word<T>(a) << (u32(n) % u32(8 * sizeof(T))));
+}
+
+template <class T, class N> DEVICE T wrapping_shr(T a, N n) {
+    return T(a >> (u32(n) % u32(8 * sizeof(T))));
+}
+
+template <class T> DEVICE bool add_overflows(T a, T b) {
+    T sum = wrapping_add(a, b);
+    return is_signed<T>() ? T((a ^ sum) & (b ^ sum)) < T(0) : sum < a;
+}
+
+template <class T> DEVICE bool sub_overflows(T a, T b) {
+    T difference = wrapping_sub(a, b);
+    return is_signed<T>() ? T((a ^ b) & (a ^ difference)) < T(0) : a < b;
+}
+
+template <class T> DEVICE bool mul_overflows(T a, T b) {
+    T low = wrapping_mul(a, b);
+    if constexpr (sizeof(T) < 8) {
+        return u64(a) * u64(b) != u64(low);
+    } else if constexpr (sizeof(T) == 8) {
+        return is_signed<T>() ? __mul64hi(a, b) != i64(low) >> 63 : __umul64hi(a, b) != 0;
+    } else {
+        bool a_negative = a < T(0), b_negative = b < T(0);
+        u128 x = a_negative ? -u128(a) : u128(a), y = b_negative ? -u128(b) : u128(b);
+        u128 cross = (x >> 64) * u64(y) + (y >> 64) * u64(x) + __umul64hi(u64(x), u64(y));
+        return ((x >> 64) && (y >> 64)) || (cross >> 64) ||
+               x * y > u128(greatest<T>()) + (a_negative != b_negative);
+    }
+}
+
+template <class T> DEVICE u32 leading_zeros(T a) {
+    if constexpr (sizeof(T) == 16) {
+        return u64(u128(a) >> 64) ? __clzll(i64(u128(a) >> 64)) : 64 + __clzll(i64(a));
+    } else if constexpr (sizeof(T) == 8) {
+        return __clzll(i64(a));
+    } else {
+        constexpr u32 unused = 32 - 8 * sizeof(T);
+        return __clz(i32(u32(a) << unused >> unused)) - unused;
+    }
+}

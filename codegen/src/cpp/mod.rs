@@ -1,0 +1,114 @@
+//! Prints the IR as CUDA C++. It cannot fail: every refusal was made while lowering.
+//!
+//! No name can collide with a keyword, a built-in or another name. Whatever comes from the user
+//! is reduced to ASCII letters, digits and underscores, and ends in a number that is unique in
+//! its scope: `x_3` for a local or field, `f_f3` for a function, `T_t3` for a type. No name in
+//! the support headers ends that way.
+
+mod expr;
+mod function;
+mod support;
+mod types;
+
+use crate::facts::Options;
+use crate::ir::Module;
+use crate::types::{Ty, Type};
+use expr::Printer;
+use std::fmt::Write;
+
+pub fn emit(module: &Module, entry: &str, options: Options) -> String {
+    let mut printer = Printer::new(module);
+    let mut code = String::new();
+    for (index, constant) in module.constants.iter().enumerate() {
+        let (ty, value) = (printer.ty(constant.ty), printer.initializer(constant));
+        _ = writeln!(code, "__device__ {ty} const constant_{index} = {value};");
+    }
+    for (index, &array) in module.shared.iter().enumerate() {
+        _ = writeln!(code, "__shared__ {} shared_{index};", printer.ty(array));
+    }
+    for index in 0..module.functions.len() {
+        code += &function::print(&mut printer, index);
+    }
+    code += &kernel(&mut printer, entry, options);
+    format!(
+        "{}\nnamespace chevrons {{\n\n{}\n{}{}{code}\n}}  // namespace chevrons\n",
+        include_str!("launch.cuh"),
+        include_str!("types.cuh"),
+        support::used_by(&code),
+        printer.definitions,
+    )
+}
+
+/// The entry point, which unpacks the parameters and clears shared memory.
+fn kernel(printer: &mut Printer<'_>, entry: &str, options: Options) -> String {
+    let module = printer.module;
+    let (index, body) = (module.functions.len() - 1, module.kernel());
+    printer.function = Some(body);
+    let mut parameters = Vec::new();
+    let mut arguments = Vec::from_iter(body.panics.then(|| "launch".to_owned()));
+    for (local, parameter) in body.locals[..body.parameters].iter().enumerate() {
+        let (name, ty) = (printer.local(local), printer.ty(parameter.ty));
+        let Some(element) = module.types.span_element(parameter.ty) else {
+            parameters.push(format!("{ty} {name}"));
+            arguments.push(name);
+            continue;
+        };
+        // With `__restrict__` on a `SliceMut`, values would be carried across barriers.
+        let element = printer.ty(element);
+        parameters.push(match module.types[parameter.ty] {
+            Type::View(_) => format!("{element}* {name}, usize {name}_len"),
+            _ => format!("{element} const* __restrict__ {name}, usize {name}_len"),
+        });
+        arguments.push(format!("{ty}{{({element}*){name}, {name}_len}}"));
+    }
+    parameters.push("Launch launch".into());
+
+    let bounds = match (options.max_threads, options.min_blocks) {
+        (None, None) => String::new(),
+        (Some(threads), None) => format!("__launch_bounds__({threads}) "),
+        (threads, Some(blocks)) => {
+            format!("__launch_bounds__({}, {blocks}) ", threads.unwrap_or(1024))
+        }
+    };
+    let line = function::line_directive(body.at);
+    format!(
+        "\nnamespace entry {{\n{line}extern \"C\" __global__ void {bounds}{entry}({}) {{ {}{}({}); }}\n}}\n",
+        parameters.join(", "),
+        clear_shared(module),
+        printer.function_name(index),
+        arguments.join(", "),
+    )
+}
+
+/// Runs before any thread can return or panic, so all of them reach its barrier.
+fn clear_shared(module: &Module) -> String {
+    let word = |ty: Ty| match module.types.layout(ty).align {
+        1 | 2 => "u8",
+        _ => "u32",
+    };
+    let mut code = String::new();
+    for (index, &array) in module.shared.iter().enumerate() {
+        let bytes = module.types.layout(array).size;
+        _ = write!(code, "clear<{}>(&shared_{index}, {bytes}); ", word(array));
+    }
+    if let Some(item) = module.dynamic_shared {
+        let memory = "dynamic_shared_as<void*>(), dynamic_shared_bytes()";
+        _ = write!(code, "clear<{}>({memory}); ", word(item));
+    }
+    if !code.is_empty() {
+        code += "barrier(); ";
+    }
+    code
+}
+
+/// The part of a Rust name that is safe in any C++ compiler.
+fn plain(name: &str, fallback: &str) -> String {
+    let words = name
+        .trim_start_matches("r#")
+        .split(|c: char| !c.is_ascii_alphanumeric());
+    let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>();
+    match name.join("_") {
+        name if name.starts_with(|c: char| c.is_ascii_alphabetic()) => name,
+        _ => fallback.into(),
+    }
+}

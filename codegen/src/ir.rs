@@ -1,0 +1,224 @@
+//! The typed IR: structured statements over expressions that have no effects.
+//!
+//! Everything that Rust leaves implicit is spelt out: order of evaluation, coercions, checks and
+//! panics. An operator here is the unchecked, wrapping one.
+
+pub use crate::syntax::{BinaryOp, UnaryOp};
+
+use crate::program::Location;
+use crate::show::Message;
+use crate::types::{Ty, Types};
+
+/// A kernel and all that it calls. Callees come before callers, so the kernel is last.
+#[derive(Default)]
+pub struct Module {
+    pub types: Types,
+    pub functions: Vec<Function>,
+    /// The constants whose address is taken.
+    pub constants: Vec<Expr>,
+    /// The arrays in statically sized shared memory.
+    pub shared: Vec<Ty>,
+    /// The element type of the shared memory that the launch sizes.
+    pub dynamic_shared: Option<Ty>,
+    pub texts: Vec<String>,
+    pub messages: Vec<Message>,
+    pub locations: Vec<Location>,
+    pub waits: bool,
+    /// Whether a raw pointer is cast to another pointee, which C++ does not let code read through.
+    pub puns: bool,
+}
+
+impl Module {
+    pub fn kernel(&self) -> &Function {
+        &self.functions[self.functions.len() - 1]
+    }
+}
+
+pub struct Function {
+    pub name: String,
+    pub at: Location,
+    /// The first locals are the parameters.
+    pub locals: Vec<Local>,
+    pub parameters: usize,
+    pub result: Ty,
+    pub body: Vec<Stmt>,
+    pub panics: bool,
+    pub track_caller: bool,
+    /// Whether a call can be an expression: it neither panics nor changes anything outside itself.
+    pub pure: bool,
+    pub diverges: bool,
+}
+
+pub struct Local {
+    pub name: String,
+    pub ty: Ty,
+    /// Whether its value can change once it is read.
+    pub mutable: bool,
+    /// Whether it is declared at the top of the function, to outlive the statement that fills it.
+    pub hoisted: bool,
+}
+
+pub struct Stmt {
+    pub at: Location,
+    pub kind: StmtKind,
+}
+
+pub enum StmtKind {
+    Let(usize, Option<Expr>),
+    Assign(Expr, Expr),
+    /// Declares a local, unless there is none, as the result of a call with effects.
+    Call(Option<usize>, Callee, Vec<Expr>),
+    If(Expr, Vec<Stmt>, Vec<Stmt>),
+    Loop(Loop),
+    Block(Label, Vec<Stmt>),
+    Break(Label),
+    Continue(Label),
+    Return(Expr),
+    /// Records a message, its location and its arguments as 64-bit words, and ends the thread.
+    Panic(usize, Site, Vec<Expr>),
+    Unreachable,
+}
+
+pub type Label = usize;
+
+pub struct Loop {
+    pub label: Label,
+    pub condition: Option<Expr>,
+    /// A counter that is incremented after each round.
+    pub counter: Option<usize>,
+    pub body: Vec<Stmt>,
+}
+
+/// Where a panic is reported.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Site {
+    /// An index into [`Module::locations`].
+    Here(usize),
+    Caller,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Callee {
+    /// A function of the module, and the site of the call if the function wants it.
+    Function(usize, Option<Site>),
+    /// A function in the support headers, and its explicit template argument.
+    Support(String, Option<Ty>),
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Expr {
+    pub ty: Ty,
+    pub kind: ExprKind,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum ExprKind {
+    /// The bits of a primitive, or the number of a text.
+    Scalar(u128),
+    /// A value that is never looked at.
+    Undefined,
+    Local(usize),
+    /// A variable of an enclosing function, until the closure's captures are decided.
+    Captured(u32),
+    Constant(usize),
+    Shared(usize),
+    Deref(Box<Expr>),
+    /// A field of a variant. The address and the length of a slice are its fields 0 and 1.
+    Field(Box<Expr>, usize, usize),
+    /// An item of an array.
+    Element(Box<Expr>, Box<Expr>),
+    Address(Box<Expr>),
+    /// The stored discriminant of an enum.
+    Tag(Box<Expr>),
+    Unary(UnaryOp, Box<Expr>),
+    /// `Add` also moves a pointer on by a number of items.
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// Evaluates only the branch that it yields.
+    Select(Box<Expr>, Box<Expr>, Box<Expr>),
+    Cast(Box<Expr>),
+    /// A variant and its fields, an array's items, or a slice's address and length.
+    Aggregate(usize, Vec<Expr>),
+    Repeat(Box<Expr>),
+    Call(Callee, Vec<Expr>),
+}
+
+impl Expr {
+    pub fn new(ty: Ty, kind: ExprKind) -> Self {
+        Self { ty, kind }
+    }
+
+    pub fn scalar(&self) -> Option<u128> {
+        match self.kind {
+            ExprKind::Scalar(bits) => Some(bits),
+            _ => None,
+        }
+    }
+
+    /// The expression that this one is a field or an item of, however deep.
+    pub fn root(&self) -> &Self {
+        match &self.kind {
+            ExprKind::Field(base, ..) | ExprKind::Element(base, _) => base.root(),
+            _ => self,
+        }
+    }
+
+    pub fn is_constant(&self) -> bool {
+        match &self.kind {
+            ExprKind::Scalar(_) | ExprKind::Undefined => true,
+            ExprKind::Aggregate(_, parts) => parts.iter().all(Self::is_constant),
+            ExprKind::Repeat(item) => item.is_constant(),
+            ExprKind::Address(place) => place.is_constant_place(),
+            _ => false,
+        }
+    }
+
+    fn is_constant_place(&self) -> bool {
+        match &self.kind {
+            ExprKind::Constant(_) => true,
+            ExprKind::Field(base, ..) => base.is_constant_place(),
+            ExprKind::Element(base, index) => index.is_constant() && base.is_constant_place(),
+            _ => false,
+        }
+    }
+
+    pub fn operands(&mut self) -> Vec<&mut Self> {
+        use ExprKind::*;
+        match &mut self.kind {
+            Scalar(_) | Undefined | Local(_) | Captured(_) | Constant(_) | Shared(_) => vec![],
+            Deref(a) | Field(a, ..) | Address(a) | Tag(a) | Unary(_, a) | Cast(a) | Repeat(a) => {
+                vec![a]
+            }
+            Element(a, b) | Binary(_, a, b) => vec![a, b],
+            Select(a, b, c) => vec![a, b, c],
+            Aggregate(_, parts) | Call(_, parts) => parts.iter_mut().collect(),
+        }
+    }
+}
+
+/// Calls `visit` on each outermost expression, with whether it is being assigned to.
+pub fn each_expr(body: &mut [Stmt], visit: &mut dyn FnMut(&mut Expr, bool)) {
+    for stmt in body {
+        match &mut stmt.kind {
+            StmtKind::Let(_, value) => value.iter_mut().for_each(|e| visit(e, false)),
+            StmtKind::Assign(place, value) => {
+                visit(place, true);
+                visit(value, false);
+            }
+            StmtKind::Call(_, _, operands) | StmtKind::Panic(_, _, operands) => {
+                operands.iter_mut().for_each(|e| visit(e, false));
+            }
+            StmtKind::If(condition, then, otherwise) => {
+                visit(condition, false);
+                each_expr(then, visit);
+                each_expr(otherwise, visit);
+            }
+            StmtKind::Loop(repeated) => {
+                repeated.condition.iter_mut().for_each(|e| visit(e, false));
+                each_expr(&mut repeated.body, visit);
+            }
+            StmtKind::Block(_, body) => each_expr(body, visit),
+            StmtKind::Return(value) => visit(value, false),
+            StmtKind::Break(_) | StmtKind::Continue(_) | StmtKind::Unreachable => {}
+        }
+    }
+}

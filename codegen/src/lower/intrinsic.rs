@@ -1,0 +1,146 @@
+//! What the device library cannot write in Rust. `docs/architecture.md` lists the names.
+
+use super::Result;
+use super::body::{Body, MISSING_FACT};
+use super::index::Items;
+use crate::ir::{BinaryOp, Callee, Expr, ExprKind, UnaryOp};
+use crate::syntax::Slot;
+use crate::types::{Int, Ty, Type};
+
+impl Body<'_, '_> {
+    pub fn intrinsic(&mut self, name: &str, ty: Ty, arguments: Vec<Expr>) -> Result<Expr> {
+        if let Some((kind, rest)) = name.split_once('_')
+            && let "cpp" | "effect" | "wait" | "raw" = kind
+        {
+            return self.primitive_intrinsic(kind, rest, ty, arguments);
+        }
+        let value = match (name, &arguments[..]) {
+            ("same", [value]) => value.clone(),
+            ("cast", [value]) => self.cast(value.clone(), ty)?,
+            ("undefined", []) => Expr::new(ty, ExprKind::Undefined),
+            ("unreachable", []) => return self.unreachable(),
+            ("read", [pointer]) => self.deref(pointer.clone())?,
+            ("write", [pointer, value]) => {
+                let place = self.deref(pointer.clone())?;
+                self.assign(place, value.clone());
+                self.unit()
+            }
+            ("offset", [pointer, count]) => {
+                let kind =
+                    ExprKind::Binary(BinaryOp::Add, pointer.clone().into(), count.clone().into());
+                self.retype(Expr::new(pointer.ty, kind), ty)
+            }
+            ("retype", [pointer]) => self.retype(pointer.clone(), ty),
+            ("span", [address, len]) => self.span(ty, address.clone(), len.clone()),
+            ("successor" | "predecessor", [value]) => self.step(value.clone(), name == "successor"),
+            ("len", [items]) => self.known_items(items)?.len,
+            ("fits", [items, index]) => {
+                let items = self.known_items(items)?;
+                self.fits(&items, index.clone())?
+            }
+            ("address", [items]) => {
+                let (items, zero) = (self.known_items(items)?, self.usize(0));
+                let start = self.item_address(&items, zero);
+                self.retype(start, ty)
+            }
+            ("subscript" | "subscript_unchecked", [items, index]) => {
+                let items = self.known_items(items)?;
+                let place = self.subscript(&items, index.clone(), name == "subscript")?;
+                self.address(place, ty)
+            }
+            _ => return self.refuse(MISSING_FACT),
+        };
+        self.coerce(value, ty)
+    }
+
+    /// An unchecked operator, or a function of the support headers.
+    fn primitive_intrinsic(
+        &mut self,
+        kind: &str,
+        name: &str,
+        ty: Ty,
+        arguments: Vec<Expr>,
+    ) -> Result<Expr> {
+        let types = &self.cx.module.types;
+        let plain = |ty| types.is_primitive(ty) || matches!(types[ty], Type::Pointer(..));
+        let result = Some(ty).filter(|&ty| !types.is_zero_sized(ty));
+        if let Some(odd) = arguments
+            .iter()
+            .map(|a| a.ty)
+            .chain(result)
+            .find(|&ty| !plain(ty))
+        {
+            return self.refuse(format!(
+                "device code has this method for primitive types only, and not for `{}`; \
+                 put it in a `#[device]` trait of your own",
+                self.name(odd)
+            ));
+        }
+        let callee = Callee::Support(name.into(), name.ends_with("_as").then_some(ty));
+        Ok(match (kind, BinaryOp::from_method(name), &arguments[..]) {
+            ("raw", Some(op), [left, right]) => self.binary(op, left.clone(), right.clone()),
+            ("raw", None, [operand]) if name == "neg" => self.unary(UnaryOp::Neg, operand.clone()),
+            ("raw", ..) => return self.refuse(MISSING_FACT),
+            ("cpp", ..) => Expr::new(ty, ExprKind::Call(callee, arguments)),
+            _ => {
+                self.cx.module.waits |= kind == "wait";
+                self.effect(callee, ty, arguments)
+            }
+        })
+    }
+
+    fn known_items(&mut self, value: &Expr) -> Result<Items> {
+        let place = match self.kind(value.ty) {
+            Type::Pointer(..) => self.deref(value.clone())?,
+            _ => value.clone(),
+        };
+        let items = self.items(place)?;
+        items.map_or_else(|| self.unsupported("take the items of", value.ty), Ok)
+    }
+
+    /// The next or previous integer, wrapping, or `char`, across the gap of the surrogates.
+    fn step(&mut self, value: Expr, up: bool) -> Expr {
+        let constant = |bits| Expr::new(value.ty, ExprKind::Scalar(bits));
+        let (op, edge, across) = match up {
+            true => (BinaryOp::Add, 0xD7FF, 0xE000),
+            false => (BinaryOp::Sub, 0xE000, 0xD7FF),
+        };
+        let stepped = self.binary(op, value.clone(), constant(1));
+        if self.kind(value.ty) != Type::Char {
+            return stepped;
+        }
+        let at_edge = self.binary(BinaryOp::Eq, value.clone(), constant(edge));
+        self.select(at_edge, constant(across), stepped)
+    }
+
+    /// `shared![T; N]`, or `shared![T]` if there is no array.
+    pub fn shared(&mut self, view: Slot, array: Option<Slot>) -> Result<Expr> {
+        let view = self.ty(view)?;
+        let Type::View(item) = self.kind(view) else {
+            return self.refuse(MISSING_FACT);
+        };
+        if let Some(array) = array {
+            let array = self.ty(array)?;
+            let place = Expr::new(array, ExprKind::Shared(self.cx.module.shared.len()));
+            self.cx.module.shared.push(array);
+            let (items, zero) = (self.known_items(&place)?, self.usize(0));
+            let start = self.item_address(&items, zero);
+            return Ok(self.span(view, start, items.len));
+        }
+        if self.cx.module.dynamic_shared.replace(item).is_some() {
+            return self.refuse(
+                "a kernel can have only one `shared![T]` that the launch sizes; \
+                 take one and split it with `slice`",
+            );
+        }
+        let size = self.types().layout(item).size;
+        let pointer = self.types().intern(Type::Pointer(item, true));
+        let start = Callee::Support("dynamic_shared_as".into(), Some(pointer));
+        let start = Expr::new(pointer, ExprKind::Call(start, Vec::new()));
+        let usize = self.types().int(Int::USIZE);
+        let bytes = self.support("dynamic_shared_bytes", usize, Vec::new());
+        let size = self.usize(size.max(1));
+        let len = self.binary(BinaryOp::Div, bytes, size);
+        Ok(self.span(view, start, len))
+    }
+}
