@@ -53,6 +53,8 @@ pub enum Fact {
     Callee(FunctionId),
     /// The variable that a name resolves to.
     Binding(u32),
+    /// Why the expression cannot be translated.
+    Refusal(String),
     /// Formats a panic's arguments with the user's format string.
     Format(fn(&[Shown]) -> String),
 }

@@ -161,8 +161,11 @@ impl<'l, 'a> Body<'l, 'a> {
     }
 
     pub fn fact(&self, slot: Slot) -> Result<&'a Fact> {
-        let fact = self.source.facts.facts.get(&slot);
-        fact.map_or_else(|| self.refuse(MISSING_FACT), Ok)
+        match self.source.facts.facts.get(&slot) {
+            Some(Fact::Refusal(reason)) => self.refuse(reason),
+            Some(fact) => Ok(fact),
+            None => self.refuse(MISSING_FACT),
+        }
     }
 
     pub fn ty(&mut self, slot: Slot) -> Result<Ty> {

@@ -113,14 +113,15 @@ impl Body<'_, '_> {
         self.select(at_edge, constant(across), stepped)
     }
 
-    /// `shared![T; N]`, or `shared![T]` if there is no array.
-    pub fn shared(&mut self, view: Slot, array: Option<Slot>) -> Result<Expr> {
+    /// `shared![T; N]`, or `shared![T]` if there is no length.
+    pub fn shared(&mut self, view: Slot, len: Option<Slot>) -> Result<Expr> {
         let view = self.ty(view)?;
         let Type::View(item) = self.kind(view) else {
             return self.refuse(MISSING_FACT);
         };
-        if let Some(array) = array {
-            let array = self.ty(array)?;
+        if let Some(len) = len {
+            let len = self.constant(len)?.scalar().unwrap_or(0);
+            let array = self.types().intern(Type::Array(item, len as usize));
             let place = Expr::new(array, ExprKind::Shared(self.cx.module.shared.len()));
             self.cx.module.shared.push(array);
             let (items, zero) = (self.known_items(&place)?, self.usize(0));

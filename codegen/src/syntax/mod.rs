@@ -138,7 +138,7 @@ readable! {
         Return(Expr),
         /// The slot holds the function that formats the arguments; the flags mark those of `{:?}`.
         Panic(Slot, Vec<(bool, Expr)>),
-        /// The type of the view, and that of the array behind it unless the launch sizes it.
+        /// The type of the view, and its length unless the launch sizes it.
         Shared(Slot, Option<Slot>),
         /// An operation that the library cannot write in Rust, with the type of its result.
         Intrinsic(String, Slot, Vec<Expr>),

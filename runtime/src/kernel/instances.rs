@@ -59,7 +59,7 @@ impl Instances {
                         kernel,
                         children,
                     }));
-                    registry::add_instance(&node.kernel);
+                    registry::register(&node.kernel);
                     node
                 }),
             };

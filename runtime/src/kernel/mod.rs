@@ -7,7 +7,7 @@ mod registry;
 
 pub use compiled::Compiled;
 pub use instances::{Entry, Instances, instance};
-pub use registry::{Registration, kernels};
+pub use registry::{kernels, register};
 
 use crate::backend::Function;
 use crate::nvrtc;

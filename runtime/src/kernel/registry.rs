@@ -4,24 +4,11 @@ use crate::Kernel;
 use crate::sync::lock;
 use std::sync::Mutex;
 
-/// A non-generic kernel's entry in the list.
-pub struct Registration(pub &'static Kernel);
+static KERNELS: Mutex<Vec<&'static Kernel>> = Mutex::new(Vec::new());
 
-inventory::collect!(Registration);
-
-static INSTANCES: Mutex<Vec<&'static Kernel>> = Mutex::new(Vec::new());
-
-/// Lists a static [`Kernel`] before `main`.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __register {
-    ($kernel:expr) => {
-        $crate::__private::inventory::submit! { $crate::__private::Registration(&$kernel) }
-    };
-}
-
-pub(super) fn add_instance(kernel: &'static Kernel) {
-    lock(&INSTANCES).push(kernel);
+/// Adds a kernel to the list.
+pub fn register(kernel: &'static Kernel) {
+    lock(&KERNELS).push(kernel);
 }
 
 /// Every kernel in the program, and every instantiation that it can launch, ordered by path.
@@ -37,8 +24,7 @@ pub(super) fn add_instance(kernel: &'static Kernel) {
 /// # Ok::<(), chevrons::Error>(())
 /// ```
 pub fn kernels() -> impl Iterator<Item = &'static Kernel> {
-    let mut all = lock(&INSTANCES).clone();
-    all.extend(inventory::iter::<Registration>().map(|registration| registration.0));
+    let mut all = lock(&KERNELS).clone();
     all.sort_by_key(|kernel| kernel.path());
     all.into_iter()
 }

@@ -1,5 +1,6 @@
 //! The path of a launch. Once the kernel is loaded it allocates nothing and takes no lock.
 
+pub(crate) mod arguments;
 mod config;
 pub(crate) mod limits;
 

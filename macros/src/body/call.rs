@@ -1,0 +1,139 @@
+//! Calls and closures.
+
+use super::expr::numbered;
+use super::node::node;
+use super::path::{check_name, last_name};
+use super::{Out, Walker};
+use crate::desugar::bare;
+use crate::generics::{hidden, text, twin_name};
+use crate::known;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, Pat};
+
+impl Walker<'_> {
+    /// A closure must stay a bare argument, or rustc would not infer its parameters.
+    fn arguments<'e>(&mut self, arguments: impl IntoIterator<Item = &'e Expr>) -> Vec<Out> {
+        let argument = |argument| match bare(argument) {
+            Expr::Closure(closure) => self.closure(closure, true),
+            _ => self.expr(argument),
+        };
+        arguments.into_iter().map(argument).collect()
+    }
+
+    fn call_probe(&mut self, span: Span) -> (Ident, usize) {
+        self.probe(span, |cx, slot, probe| quote!(#cx.call(#slot, #probe);))
+    }
+
+    pub(super) fn call(&mut self, call: &ExprCall, span: Span) -> Out {
+        let path = match bare(&call.func) {
+            Expr::Path(path) if !self.is_variable(path) => path,
+            _ => {
+                let (callee, arguments) = (self.expr(&call.func), self.exprs(&call.args));
+                let (probe, slot) = self.type_probe(span);
+                let code = quote!(#probe.of((#callee)(#(#arguments),*)));
+                return self.out(span, code, node!(Apply, slot, callee, arguments));
+            }
+        };
+        let name = last_name(path);
+        if known::is_capitalized(name) {
+            let fields = self.exprs(&call.args);
+            // The pattern has rustc confirm that this is a constructor, and not a function.
+            let value = hidden("__value");
+            let code = quote!(match #path(#(#fields),*) { #value => { if let #path(..) = #value {} #value } });
+            let code = if ["Some", "Ok", "Err"].iter().any(|known| name == known) {
+                quote!(#path(#(#fields),*))
+            } else {
+                code
+            };
+            return self.construct(span, code, &text(name), numbered(fields), None);
+        }
+        let mut arguments = self.arguments(&call.args);
+        if let Some(ty) = self.number_owner(path)
+            && known::is_number_method(name)
+            && let Some((first, rest)) = arguments.split_first()
+        {
+            let receiver = self.number_receiver(quote!(::core::convert::identity::<#ty>(#first)));
+            let ((probe, slot), method) = (self.call_probe(span), twin_name(name));
+            let code = quote!(#probe.call(#receiver.#method(#(#rest),*)));
+            return self.out(
+                span,
+                code,
+                node!(Call, slot, std::mem::take(&mut arguments)),
+            );
+        }
+        let (twin, by_name) = self.twin(path).into();
+        let (code, slot) = if by_name {
+            let (probe, slot) = self.probe(span, |cx, slot, probe| {
+                let check = check_name(by_name, cx, slot, probe, name);
+                quote!(#cx.call_item(#slot, #probe); #check)
+            });
+            (quote!(#probe.function(#path, #twin)(#(#arguments),*)), slot)
+        } else {
+            let (probe, slot) = self.call_probe(span);
+            (quote!(#probe.call(#twin(#(#arguments),*))), slot)
+        };
+        self.out(span, code, node!(Call, slot, arguments))
+    }
+
+    fn number_receiver(&self, receiver: impl ToTokens) -> TokenStream {
+        let private = &self.private;
+        quote!((*#private::Receiver(&#receiver).place()))
+    }
+
+    pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Out {
+        let span = call.method.span();
+        let (receiver, arguments) = (self.expr(&call.receiver), self.arguments(&call.args));
+        let target = match known::is_number_method(&call.method) {
+            true => self.number_receiver(&receiver),
+            false => receiver.code.clone(),
+        };
+        let ((probe, slot), method) = (self.call_probe(span), twin_name(&call.method));
+        let turbofish = &call.turbofish;
+        let code = quote_spanned!(span=> #probe.call(#target.#method #turbofish(#(#arguments),*)));
+        self.out(span, code, node!(Method, slot, receiver, arguments))
+    }
+
+    pub(super) fn closure(&mut self, closure: &ExprClosure, is_argument: bool) -> Out {
+        let span = closure.or1_token.span;
+        if closure.asyncness.is_some() || closure.lifetimes.is_some() {
+            return self.refuse(
+                closure,
+                "a closure in device code cannot be `async` or have `for<..>`",
+            );
+        }
+        let depth = self.scopes.depth();
+        let (mut inputs, mut setup, mut parameters) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, input) in closure.inputs.iter().enumerate() {
+            let (pattern, ty) = match input {
+                Pat::Type(typed) => (&*typed.pat, Some(&typed.ty)),
+                pattern => (pattern, None),
+            };
+            let (name, ty) = (hidden(format!("__input{index}")), ty.into_iter());
+            let (pattern, (probe, slot)) = (self.irrefutable(pattern), self.type_probe(span));
+            inputs.push(quote!(#name #(: #ty)*));
+            setup.push(quote!(let #pattern = #probe.of(#name);));
+            parameters.push((pattern.node, slot));
+        }
+        let (result, result_slot) = self.type_probe(span);
+        let outer = std::mem::replace(&mut self.result, result.clone());
+        let body = self.expr(&closure.body);
+        self.result = outer;
+        self.scopes.leave(depth);
+
+        let (moves, output, private) = (closure.capture, &closure.output, self.private.clone());
+        let mut code = quote_spanned! {span=>
+            #moves |#(#inputs),*| #output { #private::stop(); #(#setup)* #result.of(#body) }
+        };
+        let ty = (!is_argument).then(|| {
+            // A block passes on what rustc expects of the closure, as a call would not.
+            let ((probe, slot), (_, label)) =
+                (self.type_probe(span), self.scopes.enter(None, false));
+            self.scopes.exit();
+            code = quote!((#label: { if #private::any() { break #label #probe.get(); } #code }));
+            slot
+        });
+        let node = node!(Closure, ty, moves.is_some(), parameters, result_slot, body);
+        self.out(span, code, node)
+    }
+}

@@ -1,0 +1,60 @@
+//! Collects errors, so that one build reports them all.
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use std::fmt::Display;
+
+/// How deeply expressions may nest. Every stage of translation recurses that far.
+pub const DEPTH_LIMIT: usize = 256;
+
+#[derive(Default)]
+pub struct Errors(Option<syn::Error>);
+
+impl Errors {
+    pub fn push(&mut self, error: syn::Error) {
+        match &mut self.0 {
+            Some(earlier) => earlier.combine(error),
+            None => self.0 = Some(error),
+        }
+    }
+
+    pub fn at(&mut self, span: Span, message: impl Display) {
+        self.push(syn::Error::new(span, message));
+    }
+
+    pub fn on(&mut self, tokens: impl ToTokens, message: impl Display) {
+        self.push(syn::Error::new_spanned(tokens, message));
+    }
+
+    pub fn finish(self) -> syn::Result<()> {
+        self.0.map_or(Ok(()), Err)
+    }
+}
+
+pub fn report(result: syn::Result<TokenStream>) -> TokenStream {
+    result.unwrap_or_else(syn::Error::into_compile_error)
+}
+
+pub fn too_deep(span: Span) -> syn::Error {
+    let message = format!(
+        "device code can nest at most {DEPTH_LIMIT} levels deep, counting each operator of a \
+         chain; move part of this into a `let` or a function"
+    );
+    syn::Error::new(span, message)
+}
+
+/// Refuses brackets that nest so deeply that parsing them could overflow the stack.
+pub fn check_depth(tokens: &TokenStream) -> syn::Result<()> {
+    let mut open = vec![tokens.clone().into_iter()];
+    while let Some(innermost) = open.last_mut() {
+        match innermost.next() {
+            Some(TokenTree::Group(group)) if open.len() > DEPTH_LIMIT => {
+                return Err(too_deep(group.span_open()));
+            }
+            Some(TokenTree::Group(group)) => open.push(group.stream().into_iter()),
+            Some(_) => {}
+            None => _ = open.pop(),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! The options in `#[kernel(..)]`.
+
+use crate::invocation::private;
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::meta::ParseNestedMeta;
+use syn::parse::Parser;
+use syn::{Expr, LitStr};
+
+#[derive(Default)]
+pub struct Options {
+    max_threads: Option<Expr>,
+    min_blocks: Option<Expr>,
+    fmad: bool,
+    fast_math: bool,
+    pub unchecked: Option<Span>,
+    pub name: Option<LitStr>,
+}
+
+impl Options {
+    pub fn parse(tokens: TokenStream) -> syn::Result<Self> {
+        let (mut options, mut seen) = (Self::default(), Vec::new());
+        let parser = syn::meta::parser(|meta| {
+            let name = meta
+                .path
+                .get_ident()
+                .map_or(String::new(), ToString::to_string);
+            if seen.contains(&name) {
+                return Err(meta.error(format!("`{name}` is given twice; remove one")));
+            }
+            options.set(&name, &meta)?;
+            seen.push(name);
+            Ok(())
+        });
+        parser.parse2(tokens)?;
+        Ok(options)
+    }
+
+    fn set(&mut self, name: &str, meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
+        let value = |example| {
+            meta.value()
+                .map_err(|_| meta.error(format!("write `{name} = {example}`")))
+        };
+        match name {
+            "max_threads" => self.max_threads = Some(count(value("256")?.parse()?, name, 1024)?),
+            "min_blocks" => self.min_blocks = Some(count(value("2")?.parse()?, name, 32)?),
+            "fmad" => self.fmad = true,
+            "fast_math" => self.fast_math = true,
+            "unchecked" => self.unchecked = Some(syn::spanned::Spanned::span(&meta.path)),
+            "name" => self.name = Some(symbol(value("\"my_kernel\"")?.parse()?)?),
+            _ => {
+                return Err(meta.error(
+                    "unknown option; a kernel takes `max_threads = N`, `min_blocks = N`, `fmad`, \
+                     `fast_math`, `unchecked` and `name = \"..\"`",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn max_threads(&self) -> TokenStream {
+        optional(self.max_threads.as_ref())
+    }
+
+    /// The options for the translator.
+    pub fn tokens(&self) -> TokenStream {
+        let (private, fmad, fast_math) = (private(), self.fmad, self.fast_math);
+        let (max_threads, min_blocks) = (self.max_threads(), optional(self.min_blocks.as_ref()));
+        let unchecked = self.unchecked.is_some();
+        quote! {
+            #private::Options {
+                max_threads: #max_threads,
+                min_blocks: #min_blocks,
+                fmad: #fmad,
+                fast_math: #fast_math,
+                unchecked: #unchecked,
+            }
+        }
+    }
+}
+
+fn optional(count: Option<&Expr>) -> TokenStream {
+    count.map_or(
+        quote!(::core::option::Option::None),
+        |count| quote!(::core::option::Option::Some((#count) as u32)),
+    )
+}
+
+/// A count can be any constant expression, but only a literal can be checked here.
+fn count(value: Expr, name: &str, most: u32) -> syn::Result<Expr> {
+    match crate::desugar::bare(&value) {
+        Expr::Lit(lit) => match &lit.lit {
+            syn::Lit::Int(int)
+                if int
+                    .base10_parse()
+                    .is_ok_and(|n: u32| (1..=most).contains(&n)) =>
+            {
+                Ok(value)
+            }
+            _ => Err(syn::Error::new_spanned(
+                lit,
+                format!("`{name}` must be a number from 1 to {most}"),
+            )),
+        },
+        _ => Ok(value),
+    }
+}
+
+fn symbol(name: LitStr) -> syn::Result<LitStr> {
+    let text = name.value();
+    let word = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    match word && text.starts_with(|c: char| !c.is_ascii_digit()) {
+        true => Ok(name),
+        false => Err(syn::Error::new(
+            name.span(),
+            "a device name must be a C identifier: ASCII letters, digits and `_`, with no digit first",
+        )),
+    }
+}

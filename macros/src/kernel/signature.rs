@@ -1,0 +1,197 @@
+//! Checks a kernel's signature, and sorts its parameters by how they are passed.
+
+use crate::errors::Errors;
+use crate::generics::{self, mentions};
+use crate::known;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::spanned::Spanned;
+use syn::{FnArg, GenericParam, Generics, Pat, ReturnType, Signature, Type, parse_quote};
+
+pub enum Passing {
+    Value,
+    /// The parameter's type is a type parameter that is bounded by `Fn`.
+    Closure(Ident),
+    /// `&[T]`, `SliceMut<T>` or a raw pointer.
+    Buffer {
+        element: Type,
+        writes: bool,
+        pointer: bool,
+    },
+}
+
+pub struct Parameter {
+    /// The user's name for it, or one made up for a pattern.
+    pub name: Ident,
+    pub ty: Type,
+    pub passing: Passing,
+}
+
+/// Gives each `impl Trait` parameter a name, and makes every named lifetime `'static`: the types
+/// of a kernel's parameters are needed where its lifetimes are not in scope.
+pub fn normalize(signature: &mut Signature) -> syn::Result<Signature> {
+    for (index, input) in signature.inputs.iter_mut().enumerate() {
+        if let FnArg::Typed(typed) = input
+            && let Type::ImplTrait(bounded) = known::bare(&typed.ty).clone()
+        {
+            let (name, bounds) = (
+                format_ident!("Impl{}", index, span = bounded.span()),
+                bounded.bounds,
+            );
+            signature.generics.params.push(parse_quote!(#name: #bounds));
+            *typed.ty = parse_quote!(#name);
+        }
+    }
+    let lifetimes: Vec<_> = signature
+        .generics
+        .lifetimes()
+        .map(|l| l.lifetime.ident.clone())
+        .collect();
+    let mut hidden = signature.clone();
+    let kept = hidden
+        .generics
+        .params
+        .into_iter()
+        .filter(|p| !matches!(p, GenericParam::Lifetime(_)));
+    hidden.generics.params = kept.collect();
+    syn::parse2(generics::replace(hidden, &|name, lifetime| {
+        (lifetime && lifetimes.contains(name)).then(|| quote!(static))
+    }))
+}
+
+pub fn parameters(signature: &Signature) -> syn::Result<Vec<Parameter>> {
+    let mut errors = Errors::default();
+    if let ReturnType::Type(_, ty) = &signature.output
+        && !matches!(known::bare(ty), Type::Tuple(unit) if unit.elems.is_empty())
+    {
+        errors.on(
+            ty,
+            "a kernel cannot return a value; write results to a `SliceMut<T>` parameter",
+        );
+    }
+    if let Some(keyword) = signature.constness {
+        errors.on(keyword, "a kernel cannot be `const`; remove it");
+    }
+    if let Some(abi) = &signature.abi {
+        errors.on(
+            abi,
+            "a kernel has no ABI; for an unmangled device name, write `#[kernel(name = \"..\")]`",
+        );
+    }
+    let mut parameters = Vec::new();
+    for (index, input) in signature.inputs.iter().enumerate() {
+        let FnArg::Typed(typed) = input else {
+            errors.on(input, "a kernel cannot take `self`; make it a free function, and pass a `#[device]` struct by value");
+            continue;
+        };
+        let name = match &*typed.pat {
+            Pat::Ident(name) => name.ident.clone(),
+            _ => format_ident!("argument{}", index + 1),
+        };
+        match passing(&typed.ty, &signature.generics) {
+            Ok(passing) => parameters.push(Parameter {
+                name,
+                ty: (*typed.ty).clone(),
+                passing,
+            }),
+            Err(message) => errors.on(&typed.ty, message),
+        }
+    }
+    errors.finish().map(|()| parameters)
+}
+
+fn passing(ty: &Type, generics: &Generics) -> Result<Passing, String> {
+    let buffer = |element: &Type, writes, pointer| Passing::Buffer {
+        element: element.clone(),
+        writes,
+        pointer,
+    };
+    if let Some(element) = known::view_element(ty) {
+        return Ok(buffer(element, true, false));
+    }
+    match known::bare(ty) {
+        Type::Ptr(pointer) => Ok(buffer(&pointer.elem, pointer.mutability.is_some(), true)),
+        Type::Reference(reference) => match (known::bare(&reference.elem), reference.mutability) {
+            (Type::Slice(slice), None) => Ok(buffer(&slice.elem, false, false)),
+            (Type::Slice(slice), Some(_)) => Err(format!(
+                "write `SliceMut<{}>`: every thread gets the same parameters, and a `&mut` can have only one holder",
+                slice.elem.to_token_stream()
+            )),
+            _ => Err(
+                "a kernel cannot take a reference into the host's memory; pass the value itself, \
+                      or a buffer as `&[T]` or `SliceMut<T>`"
+                    .into(),
+            ),
+        },
+        _ => Ok(
+            match known::type_ident(ty).filter(|name| is_closure(name, generics)) {
+                Some(name) => Passing::Closure(name.clone()),
+                None => Passing::Value,
+            },
+        ),
+    }
+}
+
+fn is_closure(name: &Ident, generics: &Generics) -> bool {
+    let inline = generics
+        .type_params()
+        .filter(|p| p.ident == *name)
+        .flat_map(|p| &p.bounds);
+    let clauses = generics
+        .where_clause
+        .iter()
+        .flat_map(|clause| &clause.predicates);
+    let later = clauses.filter_map(|predicate| match predicate {
+        syn::WherePredicate::Type(bounded)
+            if known::type_ident(&bounded.bounded_ty) == Some(name) =>
+        {
+            Some(&bounded.bounds)
+        }
+        _ => None,
+    });
+    inline.chain(later.flatten()).any(|bound| {
+        matches!(bound, syn::TypeParamBound::Trait(bound)
+            if bound.path.segments.last().is_some_and(|last| matches!(last.arguments, syn::PathArguments::Parenthesized(_))))
+    })
+}
+
+pub fn is_generic(ty: &Type, generics: &Generics) -> bool {
+    mentions(ty, &|word| generics::names(generics).contains(&word))
+}
+
+/// The pieces of a type's name, as expressions, with `$n` for the nth generic parameter.
+pub fn name_pieces(ty: &Type, generics: &Generics) -> Vec<TokenStream> {
+    let position = |name: &Ident| generics::names(generics).iter().position(|n| *n == name);
+    let text = |text: &str| vec![quote!(#text)];
+    let around = |open, inner: &Type, close: Vec<TokenStream>| {
+        [text(open), name_pieces(inner, generics), close].concat()
+    };
+    if let Some(element) = known::view_element(ty) {
+        return around("chevrons::SliceMut<", element, text(">"));
+    }
+    match known::bare(ty) {
+        _ if let Some(index) = known::type_ident(ty).and_then(position) => {
+            text(&format!("${index}"))
+        }
+        Type::Reference(reference) => around("&", &reference.elem, vec![]),
+        Type::Slice(slice) => around("[", &slice.elem, text("]")),
+        Type::Ptr(pointer) if pointer.mutability.is_some() => {
+            around("*mut ", &pointer.elem, vec![])
+        }
+        Type::Ptr(pointer) => around("*const ", &pointer.elem, vec![]),
+        Type::Array(array)
+            if let syn::Expr::Path(len) = &array.len
+                && let Some(index) = len.path.get_ident().and_then(position) =>
+        {
+            around("[", &array.elem, text(&format!("; ${index}]")))
+        }
+        Type::Tuple(tuple) => {
+            let fields = tuple
+                .elems
+                .iter()
+                .flat_map(|field| around("", field, text(",")));
+            [text("("), fields.collect(), text(")")].concat()
+        }
+        _ => vec![quote!(::core::any::type_name::<#ty>())],
+    }
+}

@@ -1,0 +1,126 @@
+//! The host stub, which packs a launch's arguments for either kind of device.
+
+use super::signature::{Parameter, Passing};
+use super::{Launcher, wrapper_of};
+use crate::generics::{self, hidden, text};
+use crate::invocation::{private, root_at};
+use crate::known;
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+
+#[derive(Default)]
+struct Packing {
+    declared: Vec<TokenStream>,
+    prepared: Vec<TokenStream>,
+    uses: Vec<TokenStream>,
+    /// One for each C++ parameter.
+    pointers: Vec<TokenStream>,
+    compound: Vec<TokenStream>,
+    native: Vec<TokenStream>,
+}
+
+impl Packing {
+    fn add(&mut self, index: usize, Parameter { name, ty, passing }: &Parameter) {
+        let (private, root) = (private(), root_at(Span::call_site()));
+        let (packed, used) = (
+            hidden(format!("__packed{index}")),
+            hidden(format!("__use{index}")),
+        );
+        let Passing::Buffer {
+            element,
+            writes,
+            pointer,
+        } = passing
+        else {
+            let (declared, unwrap) = match passing {
+                Passing::Closure(closure) => (
+                    quote::ToTokens::into_token_stream(wrapper_of(closure)),
+                    quote!(*),
+                ),
+                _ => (quote!(#ty), quote!()),
+            };
+            self.declared.push(quote!(#name: #declared));
+            self.prepared
+                .push(quote!(let #packed = #private::ByValue(&#name);));
+            let position = self.pointers.len();
+            self.compound
+                .extend((!known::is_primitive_type(ty)).then(|| quote!((#index, #position))));
+            self.pointers.push(quote!(#packed.parameter()));
+            return self.native.push(quote!(#unwrap #packed.copy()));
+        };
+        let (bound, label) = (
+            if *writes {
+                quote!(WriteArg)
+            } else {
+                quote!(ReadArg)
+            },
+            text(name),
+        );
+        self.declared
+            .push(quote!(#name: impl #root::#bound<#element>));
+        self.prepared
+            .push(quote!(let (#packed, #used) = #root::#bound::view(&#name);));
+        self.uses.push(quote!((#label, #used)));
+        self.pointers.push(quote!(#packed.address_parameter()));
+        self.pointers
+            .extend((!pointer).then(|| quote!(#packed.len_parameter())));
+        self.native.push(match (pointer, writes) {
+            (true, _) => quote!(#packed.pointer()),
+            (false, true) => quote!(#packed.view()),
+            (false, false) => quote!(#packed.slice()),
+        });
+    }
+}
+
+pub fn methods(launcher: &Launcher<'_>) -> TokenStream {
+    let (private, root, signature) = (private(), root_at(Span::call_site()), launcher.signature);
+    let mut packing = Packing::default();
+    (launcher.parameters.iter().enumerate())
+        .for_each(|(index, parameter)| packing.add(index, parameter));
+    let Packing {
+        declared,
+        prepared,
+        uses,
+        pointers,
+        compound,
+        native,
+    } = packing;
+    let (name, unsafety, turbofish) = (
+        &signature.ident,
+        signature.unsafety,
+        generics::turbofish(&signature.generics),
+    );
+    let stub = format_ident!("__device_stub__{}", text(name), span = Span::call_site());
+    let launch = syn::Ident::new("launch", name.span());
+    let names = launcher.parameters.iter().map(|parameter| &parameter.name);
+    let (submit, compound) = match compound.is_empty() {
+        true => (quote!(launch), None),
+        false => (quote!(launch_converting), Some(quote!(&[#(#compound),*],))),
+    };
+    quote! {
+        #[inline(always)]
+        pub fn __launcher(config: #private::Config<'__launch>) -> Self {
+            Self { config, types: ::core::marker::PhantomData }
+        }
+
+        #[inline(always)]
+        pub #unsafety fn #launch(self, #(#declared),*) -> #root::Result<()> {
+            self.#stub(#(#names),*)
+        }
+
+        #[inline(never)]
+        fn #stub(self, #(#declared),*) -> #root::Result<()> {
+            #(#prepared)*
+            unsafe {
+                #private::#submit(
+                    Self::__handle(),
+                    self.config,
+                    &[#(#uses),*],
+                    &mut [#(#pointers,)* ::core::ptr::null_mut()],
+                    #compound
+                    move || __native #turbofish(#(#native),*),
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! `launch!` and `kernel_of!`.
+
+use crate::desugar::bare;
+use crate::invocation::{private, private_at};
+use crate::known;
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Error, Expr, ExprPath, PathArguments, Token};
+
+const FORM: &str = "write `launch!(kernel<<<grid, block>>>(arguments))`";
+
+fn is(token: Option<&TokenTree>, punctuation: char) -> bool {
+    matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == punctuation)
+}
+
+fn expressions(tokens: TokenStream) -> syn::Result<Vec<Expr>> {
+    let list = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens)?;
+    Ok(list.into_iter().collect())
+}
+
+/// Splits the input into the kernel, the configuration and the arguments. It works from both ends,
+/// so that `<` and `>` between the chevrons are ordinary operators.
+fn parse(input: TokenStream) -> syn::Result<(ExprPath, Vec<Expr>, proc_macro2::Group)> {
+    let mut tokens: Vec<_> = input.into_iter().collect();
+    let arguments = match tokens.pop() {
+        Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis => group,
+        last => {
+            let span = last.map_or(Span::call_site(), |token| token.span());
+            return Err(Error::new(
+                span,
+                format!("expected the arguments in parentheses; {FORM}"),
+            ));
+        }
+    };
+    let opening = tokens
+        .windows(3)
+        .position(|three| three.iter().all(|t| is(Some(t), '<')));
+    let Some(opening) = opening else {
+        let first = tokens.iter().find(|token| is(Some(token), '<'));
+        let span = first.map_or(arguments.span_open(), TokenTree::span);
+        return Err(Error::new(
+            span,
+            format!("expected `<<<` after the kernel; {FORM}"),
+        ));
+    };
+    for _ in 0..3 {
+        if !is(tokens.last(), '>') {
+            let span = tokens.last().map_or(arguments.span_open(), TokenTree::span);
+            return Err(Error::new(
+                span,
+                format!("expected `>>>` before the arguments; {FORM}"),
+            ));
+        }
+        tokens.pop();
+    }
+    let (chevrons, between) = (tokens[opening].span(), tokens.split_off(opening + 3));
+    tokens.truncate(opening);
+    let kernel = kernel_path(tokens.into_iter().collect())?;
+    let configuration = expressions(between.into_iter().collect())?;
+    if !(2..=4).contains(&configuration.len()) {
+        let span = configuration.get(4).map_or(chevrons, Spanned::span);
+        let message =
+            "the chevrons take two to four values: `<<<grid, block, shared_bytes, &stream>>>`";
+        return Err(Error::new(span, message));
+    }
+    Ok((kernel, configuration, arguments))
+}
+
+fn kernel_path(tokens: TokenStream) -> syn::Result<ExprPath> {
+    let parser = |input: ParseStream<'_>| {
+        let expected =
+            |error: Error| Error::new(error.span(), "expected the path of a `#[kernel]` function");
+        let path: ExprPath = input.parse().map_err(expected)?;
+        if input.peek(Token![<]) {
+            let name = &path.path.segments[path.path.segments.len() - 1].ident;
+            return Err(input.error(format!(
+                "generic arguments need a turbofish; write `{name}::<..>`"
+            )));
+        }
+        match input.is_empty() && path.qself.is_none() {
+            true => Ok(path),
+            false => Err(expected(input.error(""))),
+        }
+    };
+    parser.parse2(tokens)
+}
+
+/// Calls `function` on the struct that `#[kernel]` put beside the kernel. If there is none, the
+/// import brings in just the function, and the outer alias shows through.
+fn on_kernel(mut kernel: ExprPath, function: &str) -> TokenStream {
+    let last = kernel.path.segments.len() - 1;
+    let generics = std::mem::replace(
+        &mut kernel.path.segments[last].arguments,
+        PathArguments::None,
+    );
+    let span = kernel.path.segments[last].ident.span();
+    let (private, function) = (private_at(span), syn::Ident::new(function, span));
+    let quiet = crate::generics::quiet();
+    let callee = quote_spanned!(span=> __Kernel #generics::#function);
+    quote!(({
+        #quiet use #private::NotAKernel as _;
+        #quiet type __Kernel = #private::ThisFunction;
+        { #quiet use #kernel as __Kernel; #callee }
+    }))
+}
+
+pub fn launch(input: TokenStream) -> syn::Result<TokenStream> {
+    let (kernel, configuration, group) = parse(input)?;
+    let (private, span) = (private(), kernel.span());
+    let (grid, block) = (&configuration[0], &configuration[1]);
+    let (shared, stream) = (
+        configuration.get(2).into_iter(),
+        configuration.get(3).into_iter(),
+    );
+    let arguments = expressions(group.stream())?.into_iter().map(|argument| {
+        let variable = match bare(&argument) {
+            Expr::Path(path) => path
+                .path
+                .get_ident()
+                .is_some_and(|name| !known::is_capitalized(name)),
+            other => matches!(other, Expr::Field(_)),
+        };
+        match variable {
+            true => quote_spanned!(argument.span()=> #argument.__argument()),
+            false => quote!(#argument),
+        }
+    });
+    let mut arguments = proc_macro2::Group::new(Delimiter::Parenthesis, quote!(#(#arguments),*));
+    arguments.set_span(group.span());
+    let launcher = on_kernel(kernel, "__launcher");
+    let config =
+        quote!(#private::Config::new(#grid, #block) #(.shared(#shared))* #(.stream(#stream))*);
+    let call = quote_spanned!(span=> #launcher(#config).launch #arguments);
+    Ok(quote!({
+        #[allow(unused_imports)]
+        use #private::Argument as _;
+        #call
+    }))
+}
+
+pub fn kernel_of(input: TokenStream) -> syn::Result<TokenStream> {
+    let handle = on_kernel(kernel_path(input)?, "__handle");
+    Ok(quote!(#handle()))
+}

@@ -1,0 +1,306 @@
+//! The body that the CPU runs: the user's, with indexing rewritten so that it is atomic where it
+//! reaches a `SliceMut`. The runtime's `device::access` has the other half.
+//!
+//! Generated tokens take the span of the place that they stand for, so that panics and errors
+//! point where they would have.
+
+mod known;
+
+pub use known::{Kind, Known};
+
+use crate::desugar::{self, bare, start};
+use crate::invocation::private_at;
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::visit_mut::{self, VisitMut};
+use syn::{BinOp, Expr, Item, Macro, Pat, UnOp};
+
+/// The lints that the rewritten code can set off.
+pub fn allowances() -> TokenStream {
+    quote! {
+        #[allow(unreachable_code, unused_parens, unused_braces, unused_imports, unsafe_code)]
+        #[allow(clippy::borrow_deref_ref, clippy::deref_addrof, clippy::double_parens)]
+        #[allow(clippy::match_single_binding, clippy::undocumented_unsafe_blocks, clippy::default_trait_access)]
+        #[allow(clippy::blocks_in_conditions, clippy::needless_borrow, clippy::explicit_auto_deref)]
+    }
+}
+
+pub struct Rewriter<'a> {
+    known: &'a Known,
+    /// Whether anything was rewritten.
+    pub changed: bool,
+}
+
+/// What is done with a place.
+#[derive(Clone, Copy, PartialEq)]
+enum Usage {
+    /// Its address is taken, or it is written.
+    Locate,
+    /// It is a method's receiver, or is otherwise used in a way that only rustc can tell.
+    Fetch,
+}
+
+impl<'a> Rewriter<'a> {
+    pub fn new(known: &'a Known) -> Self {
+        let changed = false;
+        Self { known, changed }
+    }
+
+    /// Rewrites the indices in a chain of indices and fields, and gives the mode of the whole
+    /// chain, unless it cannot reach a view.
+    fn place(&mut self, place: &mut Expr, usage: Usage) -> Option<Mode> {
+        let index = match place {
+            Expr::Paren(paren) => return self.place(&mut paren.expr, usage),
+            Expr::Group(group) => return self.place(&mut group.expr, usage),
+            Expr::Field(field) => return self.place(&mut field.base, usage),
+            Expr::Index(index) => index,
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                // What a pointer leads to is no part of a view.
+                self.place(&mut unary.expr, Usage::Fetch);
+                return None;
+            }
+            _ => {
+                self.visit_expr_mut(place);
+                return None;
+            }
+        };
+        let (span, kind) = (start(&index.expr), self.known.of(&index.expr));
+        let outer = self.place(&mut index.expr, usage);
+        self.visit_expr_mut(&mut index.index);
+        let is_range = matches!(bare(&index.index), Expr::Range(_));
+        let (private, base) = (private_at(span), &index.expr);
+        let own = match kind {
+            // Elements hold no views, and a view is not indexed by a range.
+            _ if matches!(outer, Some(Mode::View)) || is_range && kind != Kind::View => {
+                return outer;
+            }
+            Kind::Plain(_) => return outer,
+            Kind::View => Mode::View,
+            Kind::Unknown => Mode::Inferred(quote_spanned! {span=>
+                (if false {
+                    use #private::PlainBase as _;
+                    #private::stop();
+                    #private::Base(&#base).mode()
+                } else {
+                    #private::Mode::NEW
+                })
+            }),
+        };
+        let (mode, key) = (own.tokens(span), &index.index);
+        *index.index = Expr::Verbatim(match usage {
+            Usage::Locate => quote_spanned!(span=> #mode.locate(#key)),
+            Usage::Fetch => {
+                quote_spanned!(span=> #mode.fetch(#key, &mut ::core::default::Default::default()))
+            }
+        });
+        self.changed = true;
+        Some(match outer {
+            Some(Mode::Inferred(outer)) => Mode::Inferred(quote_spanned!(span=> #outer.or(#mode))),
+            _ => own,
+        })
+    }
+
+    fn starts_in_view(&self, place: &Expr) -> bool {
+        match bare(place) {
+            Expr::Field(field) => self.starts_in_view(&field.base),
+            Expr::Index(index) => {
+                self.known.of(&index.expr) == Kind::View || self.starts_in_view(&index.expr)
+            }
+            _ => false,
+        }
+    }
+
+    /// Rewrites a place that is only read, so that it reads just the part named.
+    fn read(&mut self, place: &mut Expr) {
+        let span = start(place);
+        if let Some(mode) = self.place(place, Usage::Locate) {
+            let mode = mode.tokens(span);
+            *place = Expr::Verbatim(quote_spanned!(span=> (*#mode.read(&#place))));
+        }
+    }
+
+    /// Rewrites a place that rustc may borrow mutably, unless it is in a view.
+    fn receiver(&mut self, place: &mut Expr) {
+        match self.starts_in_view(place) {
+            true => self.read(place),
+            false => _ = self.place(place, Usage::Fetch),
+        }
+    }
+
+    /// `place = value`, or `place op= value`.
+    fn write(&mut self, place: &mut Expr, op: &dyn ToTokens, value: &mut Expr) -> Option<Expr> {
+        let span = start(place);
+        self.visit_expr_mut(value);
+        let mode = self.place(place, Usage::Locate)?;
+        let private = private_at(span);
+        let atomic = match op.to_token_stream().to_string().as_str() {
+            "=" => quote_spanned! {span=>
+                *match &raw const #place { __part => unsafe { #private::Store::new(__part) } } #op #value;
+            },
+            _ => quote_spanned! {span=>
+                match #value {
+                    __value => {
+                        let __part = &raw const #place;
+                        let mut __element = unsafe { #private::load(__part) };
+                        __element #op __value;
+                        unsafe { #private::store(__part, __element) };
+                    }
+                };
+            },
+        };
+        Some(Expr::Verbatim(match mode {
+            Mode::View => quote_spanned!(span=> { #atomic }),
+            Mode::Inferred(mode) => quote_spanned! {span=> {
+                let __mode = #mode;
+                if __mode.is_view() {
+                    let _: () = __mode.require_view();
+                    #atomic
+                } else {
+                    let _: () = __mode.require_plain();
+                    #place #op #value;
+                }
+            }},
+        }))
+    }
+
+    /// A pattern with `ref mut` borrows what it matches.
+    fn scrutinee<'p>(&mut self, place: &mut Expr, mut patterns: impl Iterator<Item = &'p Pat>) {
+        let mutable = |pattern: &Pat| pattern.to_token_stream().to_string().contains("ref mut");
+        match patterns.any(mutable) {
+            true => _ = self.place(place, Usage::Locate),
+            false => self.visit_expr_mut(place),
+        }
+    }
+}
+
+enum Mode {
+    View,
+    Inferred(TokenStream),
+}
+
+impl Mode {
+    fn tokens(&self, span: Span) -> TokenStream {
+        let private = private_at(span);
+        match self {
+            Self::View => quote_spanned!(span=> #private::InView),
+            Self::Inferred(mode) => mode.clone(),
+        }
+    }
+}
+
+pub fn is_compound(op: &BinOp) -> bool {
+    use BinOp::*;
+    matches!(
+        op,
+        AddAssign(_)
+            | SubAssign(_)
+            | MulAssign(_)
+            | DivAssign(_)
+            | RemAssign(_)
+            | BitXorAssign(_)
+            | BitAndAssign(_)
+            | BitOrAssign(_)
+            | ShlAssign(_)
+            | ShrAssign(_)
+    )
+}
+
+impl VisitMut for Rewriter<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let mut replacement = None;
+        match expr {
+            Expr::Assign(assign) => match desugar::destructuring(assign) {
+                Some(mut plain) => {
+                    let earlier = std::mem::take(&mut self.changed);
+                    self.visit_expr_mut(&mut plain);
+                    replacement = self.changed.then_some(plain);
+                    self.changed |= earlier;
+                }
+                None => {
+                    replacement = self.write(&mut assign.left, &assign.eq_token, &mut assign.right)
+                }
+            },
+            Expr::Binary(binary) if is_compound(&binary.op) => {
+                replacement = self.write(&mut binary.left, &binary.op, &mut binary.right);
+            }
+            // An item that is itself a `&mut` may be reborrowed from here.
+            Expr::Index(index) if !matches!(bare(&index.expr), Expr::Index(_) | Expr::Field(_)) => {
+                self.receiver(expr);
+            }
+            Expr::Index(_) | Expr::Field(_) => self.read(expr),
+            Expr::Reference(borrow) if borrow.mutability.is_none() => self.read(&mut borrow.expr),
+            Expr::Reference(syn::ExprReference { expr, .. })
+            | Expr::RawAddr(syn::ExprRawAddr { expr, .. }) => _ = self.place(expr, Usage::Locate),
+            Expr::MethodCall(call) => {
+                self.receiver(&mut call.receiver);
+                call.args.iter_mut().for_each(|e| self.visit_expr_mut(e));
+            }
+            Expr::Call(call) => {
+                self.receiver(&mut call.func);
+                call.args.iter_mut().for_each(|e| self.visit_expr_mut(e));
+            }
+            Expr::Let(binding) => self.scrutinee(&mut binding.expr, [&*binding.pat].into_iter()),
+            Expr::Match(choice) => {
+                self.scrutinee(&mut choice.expr, choice.arms.iter().map(|arm| &arm.pat));
+                choice
+                    .arms
+                    .iter_mut()
+                    .for_each(|arm| self.visit_arm_mut(arm));
+            }
+            Expr::Repeat(repeat) => self.visit_expr_mut(&mut repeat.expr),
+            Expr::Const(_) => {}
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+        if let Some(replacement) = replacement {
+            *expr = replacement;
+        }
+    }
+
+    fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        if let Some(init) = &mut local.init {
+            self.scrutinee(&mut init.expr, [&local.pat].into_iter());
+            init.diverge
+                .iter_mut()
+                .for_each(|e| self.visit_expr_mut(&mut e.1));
+        }
+    }
+
+    fn visit_macro_mut(&mut self, call: &mut Macro) {
+        let earlier = std::mem::take(&mut self.changed);
+        let name = desugar::macro_name(call);
+        let tokens = if name == "matches" {
+            desugar::matches_arguments(call)
+                .ok()
+                .and_then(|(scrutinee, arm)| {
+                    let mut choice = syn::parse2(quote!(match #scrutinee { #arm => () })).ok()?;
+                    self.visit_expr_mut(&mut choice);
+                    let Expr::Match(choice) = choice else {
+                        return None;
+                    };
+                    let (scrutinee, arm) = (&choice.expr, choice.arms.first()?);
+                    let (pattern, guard) = (&arm.pat, arm.guard.iter().map(|guard| &guard.1));
+                    Some(quote!(#scrutinee, #pattern #(if #guard)*))
+                })
+        } else {
+            let arguments = desugar::arguments(call)
+                .ok()
+                .filter(|_| crate::body::formats(&name));
+            arguments.map(|mut arguments| {
+                let text = match (name.ends_with("assert"), &arguments[..]) {
+                    (true, [condition]) => vec![desugar::assertion_text(condition)],
+                    _ => vec![],
+                };
+                arguments.iter_mut().for_each(|e| self.visit_expr_mut(e));
+                quote!(#(#arguments),* #(, #text)*)
+            })
+        };
+        if let Some(tokens) = tokens.filter(|_| self.changed) {
+            call.tokens = tokens;
+        }
+        self.changed |= earlier;
+    }
+
+    fn visit_item_mut(&mut self, _: &mut Item) {}
+
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+}

@@ -1,0 +1,274 @@
+//! How indexing reaches a `SliceMut` on the CPU.
+//!
+//! Threads race on its memory, so a real `&mut` to it would be miscompiled: each access has to be
+//! a relaxed atomic one, of just the part named. The macros cannot see types, so they send every
+//! index through a *mode*, which rustc picks by the type indexed. [`Plain`] changes nothing.
+#![allow(missing_docs, reason = "only generated code sees these items")]
+
+use crate::SliceMut;
+use crate::describe::{Indexed, any, stop};
+use std::mem::{ManuallyDrop, MaybeUninit};
+use std::ops::{Deref, DerefMut, Index};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
+
+/// Runs `$body` for each of the widest words that a `$ty` can be cut into.
+macro_rules! each_word {
+    ($ty:ty, |$index:ident, $word:ident, $atomic:ident| $body:expr) => {
+        each_word!(@ $ty, $index $word $atomic $body, 1 u8 AtomicU8, 2 u16 AtomicU16, 4 u32 AtomicU32, _ u64 AtomicU64)
+    };
+    (@ $ty:ty, $index:ident $word:ident $atomic:ident $body:expr, $($align:tt $w:ident $a:ident),*) => {
+        match align_of::<$ty>() {
+            $($align => {
+                type $word = $w;
+                type $atomic = $a;
+                for $index in 0..size_of::<$ty>() / size_of::<$w>() {
+                    $body
+                }
+            })*
+        }
+    };
+}
+
+/// # Safety
+///
+/// `from` points at an element of a view, or at part of one.
+#[inline(always)]
+pub unsafe fn load<T>(from: *const T) -> T {
+    let mut value = MaybeUninit::<T>::uninit();
+    // SAFETY: the words are within the `T`, and aligned. No primitive of up to 8 bytes spans two,
+    // and any mix of primitives is a valid element.
+    unsafe {
+        each_word!(T, |i, Word, Atomic| {
+            let word = Atomic::from_ptr(from.cast::<Word>().add(i).cast_mut()).load(Relaxed);
+            value.as_mut_ptr().cast::<Word>().add(i).write(word);
+        });
+        value.assume_init()
+    }
+}
+
+/// # Safety
+///
+/// `to` points at an element of a view, or at part of one.
+#[inline(always)]
+pub unsafe fn store<T>(to: *const T, value: T) {
+    let value = ManuallyDrop::new(value);
+    // SAFETY: as in `load`. A volatile read keeps the optimiser from seeing that padding is unset.
+    unsafe {
+        each_word!(T, |i, Word, Atomic| {
+            let word = (&raw const value).cast::<Word>().add(i).read_volatile();
+            Atomic::from_ptr(to.cast::<Word>().add(i).cast_mut()).store(word, Relaxed);
+        });
+    }
+}
+
+pub trait Mode: Copy {
+    const NEW: Self;
+}
+
+/// The mode of anything but a view.
+#[derive(Clone, Copy)]
+pub struct Plain;
+
+/// The mode of a view, and of the parts of its elements.
+#[derive(Clone, Copy)]
+pub struct InView;
+
+impl Mode for Plain {
+    const NEW: Self = Self;
+}
+
+impl Mode for InView {
+    const NEW: Self = Self;
+}
+
+pub trait IsView {}
+
+impl<T> IsView for SliceMut<'_, T> {}
+impl<V: IsView> IsView for &V {}
+impl<V: IsView> IsView for &mut V {}
+
+/// `Base(&base).mode()` is the mode for indexing `base`.
+pub struct Base<'a, B: ?Sized>(pub &'a B);
+
+impl<B: IsView> Base<'_, B> {
+    pub fn mode(self) -> InView {
+        InView
+    }
+}
+
+pub trait PlainBase: Sized {
+    fn mode(self) -> Plain {
+        Plain
+    }
+}
+
+impl<B: ?Sized> PlainBase for Base<'_, B> {}
+
+// A write has a branch for each mode. The wrong one starts with a call that cannot return, so
+// rustc does not borrow-check it.
+impl Plain {
+    #[inline(always)]
+    pub fn or<M>(self, later: M) -> M {
+        later
+    }
+
+    #[inline(always)]
+    pub fn is_view(self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    pub fn require_plain(self) {}
+
+    pub fn require_view(self) -> ! {
+        stop()
+    }
+
+    #[inline(always)]
+    pub fn locate<I>(self, index: I) -> I {
+        index
+    }
+
+    #[inline(always)]
+    pub fn fetch<I>(self, index: I, _: &mut ()) -> I {
+        index
+    }
+
+    #[inline(always)]
+    pub fn read<T: ?Sized>(self, place: &T) -> &T {
+        place
+    }
+}
+
+impl InView {
+    #[inline(always)]
+    pub fn or<M>(self, _: M) -> Self {
+        self
+    }
+
+    #[inline(always)]
+    pub fn is_view(self) -> bool {
+        true
+    }
+
+    pub fn require_plain(self) -> ! {
+        stop()
+    }
+
+    #[inline(always)]
+    pub fn require_view(self) {}
+
+    #[inline(always)]
+    pub fn locate(self, index: usize) -> Locate {
+        Locate(index)
+    }
+
+    #[inline(always)]
+    pub fn fetch<T>(self, index: usize, room: &mut Room<T>) -> Fetch<'_, T> {
+        Fetch(index, &mut room.0)
+    }
+
+    #[inline(always)]
+    pub fn read<T: Copy>(self, place: &T) -> CopyOfElement<T> {
+        // SAFETY: any valid `T` can be loaded.
+        CopyOfElement(unsafe { load(place) })
+    }
+}
+
+/// An index that yields the element where it lies, only for working out the address of a part.
+pub struct Locate(usize);
+
+impl<T> Index<Locate> for SliceMut<'_, T> {
+    type Output = T;
+
+    #[inline(always)]
+    #[track_caller]
+    fn index(&self, Locate(index): Locate) -> &T {
+        // SAFETY: the element is in bounds. Generated code reads and writes it only atomically.
+        unsafe { &*self.element(index) }
+    }
+}
+
+/// An index that yields a copy of the element, in room that lasts until the end of the statement.
+pub struct Fetch<'a, T>(usize, &'a mut MaybeUninit<T>);
+
+pub struct Room<T>(MaybeUninit<T>);
+
+impl<T> Default for Room<T> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self(MaybeUninit::uninit())
+    }
+}
+
+// The view's lifetime shrinks to the room's, so the result cannot outlive the room.
+impl<'a, T> Index<Fetch<'a, T>> for SliceMut<'a, T> {
+    type Output = T;
+
+    #[inline(always)]
+    #[track_caller]
+    fn index(&self, Fetch(index, room): Fetch<'a, T>) -> &T {
+        // SAFETY: the element is in bounds.
+        room.write(unsafe { load(self.element(index)) })
+    }
+}
+
+impl<T> SliceMut<'_, T> {
+    #[doc(hidden)]
+    pub fn __device_index(&self, _: usize) -> Indexed<'_, Self, Locate> {
+        any()
+    }
+
+    #[doc(hidden)]
+    pub fn __element(&self, _: usize) -> &'static mut T {
+        any()
+    }
+}
+
+pub struct CopyOfElement<T>(T);
+
+impl<T> Deref for CopyOfElement<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// The left side of an assignment, which stores the value when the statement ends.
+pub struct Store<T>(*const T, MaybeUninit<T>);
+
+impl<T> Store<T> {
+    /// # Safety
+    ///
+    /// As for [`store`]; and the only use of the result is to assign to it.
+    #[inline(always)]
+    pub unsafe fn new(to: *const T) -> Self {
+        Self(to, MaybeUninit::uninit())
+    }
+}
+
+impl<T> Deref for Store<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        stop()
+    }
+}
+
+impl<T> DerefMut for Store<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: it is only assigned to, and an element has no destructor to run first.
+        unsafe { &mut *self.1.as_mut_ptr() }
+    }
+}
+
+impl<T> Drop for Store<T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: it has been assigned to.
+        unsafe { store(self.0, self.1.assume_init_read()) }
+    }
+}

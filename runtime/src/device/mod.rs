@@ -1,0 +1,12 @@
+//! What kernels call. Each item has a body for the CPU and another for the translator.
+
+pub(crate) mod access;
+mod position;
+pub(crate) mod shared;
+mod slice_mut;
+
+pub use position::{
+    Dim3, WARP_SIZE, block_dim, block_idx, global_dim, global_idx, grid_dim, lane_id, thread_idx,
+};
+pub use shared::sync_threads;
+pub use slice_mut::SliceMut;

@@ -1,0 +1,131 @@
+//! Where a thread is in its launch.
+
+use crate::cpu;
+use chevrons_macros::library;
+
+/// The number of threads in a warp.
+pub const WARP_SIZE: usize = 32;
+
+/// A position or a size, in up to three dimensions.
+///
+/// ```
+/// use chevrons::prelude::*;
+///
+/// #[kernel]
+/// fn number(out: SliceMut<usize>) {
+///     let (at, size) = (global_idx(), global_dim());
+///     out[at.y * size.x + at.x] = 10 * block_idx().y + thread_idx().x;
+/// }
+///
+/// let mut out = Buffer::zeroed(6)?;
+/// launch!(number<<<(1, 2), 3>>>(&mut out))?;
+/// assert_eq!(out.to_vec()?, [0, 1, 2, 10, 11, 12]);
+/// # Ok::<(), chevrons::Error>(())
+/// ```
+#[library]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dim3 {
+    /// The dimension that varies fastest between the threads of a warp.
+    pub x: usize,
+    /// The second dimension.
+    pub y: usize,
+    /// The third dimension.
+    pub z: usize,
+}
+
+#[inline]
+fn dim3([x, y, z]: [u32; 3]) -> Dim3 {
+    let (x, y, z) = (x as usize, y as usize, z as usize);
+    Dim3 { x, y, z }
+}
+
+macro_rules! registers {
+    ($($(#[$doc:meta])* $name:ident: $field:ident, $register:ident;)*) => {$(
+        $(#[$doc])*
+        ///
+        /// # Panics
+        ///
+        /// Outside a kernel.
+        #[library]
+        #[on_device(Dim3 {
+            x: intrinsic!($register(0u32) -> u32) as usize,
+            y: intrinsic!($register(1u32) -> u32) as usize,
+            z: intrinsic!($register(2u32) -> u32) as usize,
+        })]
+        #[inline]
+        #[track_caller]
+        pub fn $name() -> Dim3 {
+            dim3(cpu::position().$field)
+        }
+    )*};
+}
+
+registers! {
+    /// The thread's position in its block: CUDA's `threadIdx`. [`Dim3`] has an example.
+    thread_idx: thread, cpp_thread_index;
+    /// The block's position in the grid: CUDA's `blockIdx`. [`Dim3`] has an example.
+    block_idx: block, cpp_block_index;
+    /// The number of threads in a block: CUDA's `blockDim`.
+    block_dim: block_dim, cpp_block_size;
+    /// The number of blocks in the grid: CUDA's `gridDim`.
+    grid_dim: grid_dim, cpp_grid_size;
+}
+
+/// `a * b + c` on numbers of 32 bits, which cannot overflow and so is never checked.
+#[library]
+#[on_device(intrinsic!(raw_add(intrinsic!(raw_mul(a, b) -> usize), c) -> usize))]
+#[inline]
+fn scaled(a: usize, b: usize, c: usize) -> usize {
+    a.wrapping_mul(b).wrapping_add(c)
+}
+
+/// The thread's position in the grid: `blockIdx * blockDim + threadIdx`. [`Dim3`] has an example.
+///
+/// # Panics
+///
+/// Outside a kernel.
+#[library]
+#[inline]
+#[track_caller]
+pub fn global_idx() -> Dim3 {
+    let block = block_idx();
+    let size = block_dim();
+    let thread = thread_idx();
+    Dim3 {
+        x: scaled(block.x, size.x, thread.x),
+        y: scaled(block.y, size.y, thread.y),
+        z: scaled(block.z, size.z, thread.z),
+    }
+}
+
+/// The number of threads in the grid: `gridDim * blockDim`. [`Dim3`] has an example.
+///
+/// # Panics
+///
+/// Outside a kernel.
+#[library]
+#[inline]
+#[track_caller]
+pub fn global_dim() -> Dim3 {
+    let blocks = grid_dim();
+    let size = block_dim();
+    Dim3 {
+        x: scaled(blocks.x, size.x, 0),
+        y: scaled(blocks.y, size.y, 0),
+        z: scaled(blocks.z, size.z, 0),
+    }
+}
+
+/// The thread's position in its warp. Warps are cut from a block with `x` varying fastest.
+///
+/// # Panics
+///
+/// Outside a kernel.
+#[library]
+#[inline]
+#[track_caller]
+pub fn lane_id() -> usize {
+    let thread = thread_idx();
+    let size = block_dim();
+    scaled(scaled(thread.z, size.y, thread.y), size.x, thread.x) % WARP_SIZE
+}

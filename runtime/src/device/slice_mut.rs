@@ -1,0 +1,147 @@
+//! The view through which kernels write.
+
+use chevrons_macros::library;
+use std::marker::PhantomData;
+use std::slice::SliceIndex;
+
+/// Elements that many threads can write at once: a kernel's output, or shared memory.
+///
+/// It is `Copy`, and never hands out a reference, since another thread may write at any time.
+/// In a `#[kernel]` or `#[device]` function, `y[i]`, `y[i] = v`, `y[i] += v`, `y[i].f = v` and
+/// `y[r][c] = v` each touch only the part that they name, and `y[i].method()` works on a copy.
+///
+/// ```
+/// use chevrons::prelude::*;
+///
+/// #[kernel]
+/// fn double_tail(values: SliceMut<u32>) {
+///     let tail = values.slice(1..);
+///     if thread_idx().x < tail.len() {
+///         tail[thread_idx().x] *= 2;
+///     }
+/// }
+///
+/// let mut values = Buffer::from_slice(&[1, 2, 3])?;
+/// launch!(double_tail<<<1, 32>>>(&mut values))?;
+/// assert_eq!(values.to_vec()?, [1, 4, 6]);
+/// # Ok::<(), chevrons::Error>(())
+/// ```
+pub struct SliceMut<'a, T> {
+    start: *mut T,
+    len: usize,
+    memory: PhantomData<&'a ()>,
+}
+
+impl<T> Clone for SliceMut<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for SliceMut<'_, T> {}
+
+impl<T> std::fmt::Debug for SliceMut<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut out = f.debug_struct("SliceMut");
+        out.field("len", &self.len).finish_non_exhaustive()
+    }
+}
+
+impl<T> SliceMut<'_, T> {
+    /// # Safety
+    ///
+    /// `start` points at `len` elements of an [`Element`](crate::Element) type, which only views
+    /// reach while this one lives.
+    #[inline(always)]
+    pub(crate) unsafe fn from_raw(start: *mut T, len: usize) -> Self {
+        let memory = PhantomData;
+        Self { start, len, memory }
+    }
+
+    /// A slice of the same length, for `core` to check indices against with its own messages.
+    #[inline(always)]
+    fn positions(self) -> &'static [()] {
+        // SAFETY: any number of `()` lie at any address.
+        unsafe { std::slice::from_raw_parts(std::ptr::dangling(), self.len) }
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn element(self, index: usize) -> *mut T {
+        self.positions()[index];
+        // SAFETY: the index is in bounds.
+        unsafe { self.start.add(index) }
+    }
+}
+
+#[library]
+impl<'a, T> SliceMut<'a, T> {
+    /// The number of elements.
+    #[on_device(intrinsic!(len(self) -> usize))]
+    #[inline]
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The view of a range of the elements, such as `a..b` or `a..`.
+    ///
+    /// # Panics
+    ///
+    /// If the range is out of bounds, as a slice does.
+    #[on_device(intrinsic!(subscript(self, range) -> Self))]
+    #[inline]
+    #[track_caller]
+    pub fn slice<R>(self, range: R) -> Self
+    where
+        R: SliceIndex<[()], Output = [()]> + std::ops::RangeBounds<usize>,
+    {
+        let start = match range.start_bound() {
+            std::ops::Bound::Included(&start) => start,
+            std::ops::Bound::Excluded(&before) => before.wrapping_add(1),
+            std::ops::Bound::Unbounded => 0,
+        };
+        let len = std::ops::Index::index(self.positions(), range).len();
+        // SAFETY: the range is in bounds.
+        unsafe { Self::from_raw(self.start.add(start), len) }
+    }
+
+    /// The address of the first element. Other threads may be using the memory.
+    #[on_device(intrinsic!(address(self) -> *mut T))]
+    #[inline]
+    pub fn as_ptr(self) -> *mut T {
+        self.start
+    }
+}
+
+#[library]
+impl<T: Copy> SliceMut<'_, T> {
+    /// The element at `index`, with no bounds check.
+    ///
+    /// # Safety
+    ///
+    /// `index` is less than [`len`](Self::len).
+    #[on_device(*intrinsic!(subscript_unchecked(self, index) -> &T))]
+    #[inline]
+    pub unsafe fn get_unchecked(self, index: usize) -> T {
+        // SAFETY: the caller keeps the index in bounds.
+        unsafe { super::access::load(self.start.add(index)) }
+    }
+
+    /// Writes the element at `index`, with no bounds check.
+    ///
+    /// # Safety
+    ///
+    /// `index` is less than [`len`](Self::len).
+    #[on_device(*intrinsic!(subscript_unchecked(self, index) -> &mut T) = value)]
+    #[inline]
+    pub unsafe fn set_unchecked(self, index: usize, value: T) {
+        // SAFETY: the caller keeps the index in bounds.
+        unsafe { super::access::store(self.start.add(index), value) }
+    }
+}

@@ -1,0 +1,108 @@
+//! The procedural macros, documented here so that their examples can use the runtime.
+
+/// Declares a kernel: a function that a grid of threads runs, on a GPU or on the CPU.
+///
+/// It returns `()`, is started with [`launch!`], and may be generic over types and constants.
+///
+/// | Parameter | Launch argument |
+/// |---|---|
+/// | a [`Value`](crate::Value) | the value |
+/// | `&[T]`, `*const T` | `&buffer`, `buffer.slice(a..b)` |
+/// | [`SliceMut<T>`](crate::SliceMut), `*mut T` | `&mut buffer`, `buffer.slice_mut(a..b)` |
+/// | a type bounded by `Fn` | a [`device_fn!`] |
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `max_threads = 256` | Larger blocks are an error, and the compiler may use more registers. |
+/// | `min_blocks = 2` | The compiler aims to fit this many blocks on a multiprocessor. |
+/// | `fmad` | `a * b + c` may be fused, and so round differently from Rust. |
+/// | `fast_math` | That, and division, roots and transcendental functions may be approximate. |
+/// | `name = "k"` | The device name is this, and is not mangled. |
+/// | `unchecked` | The GPU checks no index, in callees either. The kernel must be an `unsafe fn`. |
+///
+/// ```
+/// use chevrons::prelude::*;
+///
+/// #[kernel(max_threads = 256)]
+/// fn scale<const BY: u32>(values: SliceMut<u32>) {
+///     let i = global_idx().x;
+///     if i < values.len() {
+///         values[i] *= BY;
+///     }
+/// }
+///
+/// let mut values = Buffer::from_slice(&[1, 2, 3])?;
+/// launch!(scale::<10><<<1, 256>>>(&mut values))?;
+/// assert_eq!(values.to_vec()?, [10, 20, 30]);
+/// # Ok::<(), chevrons::Error>(())
+/// ```
+pub use chevrons_macros::kernel;
+
+/// Makes a function, struct, enum, `impl`, trait or inline module usable in kernels, from any
+/// crate. The host can use it as before. It goes above any `#[derive]`.
+///
+/// ```
+/// use chevrons::prelude::*;
+///
+/// #[device]
+/// fn square<T: Copy + std::ops::Mul<Output = T>>(x: T) -> T {
+///     x * x
+/// }
+///
+/// #[kernel]
+/// fn squares(out: SliceMut<usize>) {
+///     out[thread_idx().x] = square(thread_idx().x);
+/// }
+///
+/// let mut out = Buffer::zeroed(4)?;
+/// launch!(squares<<<1, 4>>>(&mut out))?;
+/// assert_eq!(out.to_vec()?, [0, 1, 2, 3].map(square));
+/// # Ok::<(), chevrons::Error>(())
+/// ```
+pub use chevrons_macros::device;
+
+/// Derives [`Element`](trait@crate::Element), which has an example, for a `#[device]` struct or
+/// an enum without fields.
+pub use chevrons_macros::Element;
+
+/// Starts a kernel on the current device: `launch!(k::<T, 4><<<grid, block, shared_bytes,
+/// &stream>>>(arguments))`. The last two values between the chevrons are optional.
+///
+/// A dimension is any primitive integer, or a tuple of two or three. A grid with a zero does
+/// nothing. The result is an `Err` for a shape or argument that the device cannot take; a panic in
+/// the kernel comes later, from the first wait that depends on the launch.
+///
+/// ```
+/// use chevrons::prelude::*;
+///
+/// #[kernel]
+/// fn fill(value: u8, out: SliceMut<u8>) {
+///     out[global_idx().y * global_dim().x + global_idx().x] = value;
+/// }
+///
+/// let (stream, mut out) = (Stream::new()?, Buffer::zeroed(8)?);
+/// launch!(fill<<<(1, 2), 4, 0, &stream>>>(7, &mut out))?;
+/// assert_eq!(out.to_vec()?, [7; 8]);
+/// # Ok::<(), chevrons::Error>(())
+/// ```
+pub use chevrons_macros::launch;
+
+/// The [`&'static Kernel`](crate::Kernel) of a kernel, or of one instantiation of a generic one.
+///
+/// ```
+/// use chevrons::prelude::*;
+///
+/// #[kernel]
+/// fn store<const N: u32>(out: SliceMut<u32>) {
+///     out[0] = N;
+/// }
+///
+/// assert_ne!(kernel_of!(store::<1>), kernel_of!(store::<2>));
+/// assert!(kernel_of!(store::<1>).cuda_source()?.contains("__global__"));
+/// # Ok::<(), chevrons::Error>(())
+/// ```
+pub use chevrons_macros::kernel_of;
+
+/// Makes a closure that a kernel can take for a parameter bounded by `Fn`. What it captures is
+/// copied, and travels with the launch. [`DeviceFn`](crate::DeviceFn) has an example.
+pub use chevrons_macros::device_fn;
