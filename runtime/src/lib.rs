@@ -61,4 +61,9 @@ pub mod __private {
     pub use chevrons_codegen::{Location, Program, Refusal};
     pub use chevrons_macros::DeviceType;
     pub use std::{format, vec};
+
+    /// A kernel's translation.
+    pub fn program(kernel: &crate::Kernel) -> crate::Result<&Program> {
+        kernel.program()
+    }
 }
