@@ -40,24 +40,27 @@ impl Queues {
     /// A queue that is busy would make its new holder wait for a stranger's work, and one with
     /// unreported failures would show them to a stranger, so both are passed over.
     fn reuse(&'static self) -> Result<Option<Lease>> {
-        const TRIES: usize = 4;
+        const MANY: usize = 8;
         /// With this many queues set aside, their failures go to stderr instead.
         const SET_ASIDE: usize = 256;
-        let tries = lock(&self.free).len().min(TRIES);
-        for _ in 0..tries {
+        let free = lock(&self.free).len();
+        let is_held_back = |queue: &Queue| free < SET_ASIDE && queue.has_failures();
+        // Before adding to many, look again: work may have ended since the first look.
+        let looks = if free < MANY { free } else { 2 * free };
+        for _ in 0..looks {
             let Some(queue) = lock(&self.free).pop_front() else {
                 break;
             };
             let lease = Lease { queue, home: self };
-            if !queue.raw.is_idle()? {
+            if is_held_back(queue) || !queue.raw.is_idle()? {
                 continue;
             }
+            // The device may know of failures that no wait has fetched.
             queue.collect(Span::EMPTY, &mut Report::default())?;
-            if queue.has_failures() && lock(&self.free).len() < SET_ASIDE {
-                continue;
+            if !is_held_back(queue) {
+                drop(queue.abandon());
+                return Ok(Some(lease));
             }
-            drop(queue.abandon());
-            return Ok(Some(lease));
         }
         Ok(None)
     }

@@ -1,0 +1,57 @@
+//! An ordinary launch allocates nothing.
+
+use crate::kernels::mix;
+use crate::support::*;
+use chevrons::prelude::*;
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+thread_local! {
+    static COUNT: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: the system's allocator does the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        COUNT.set(COUNT.get() + 1);
+        // SAFETY: the contract is the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
+        // SAFETY: the contract is the same.
+        unsafe { System.dealloc(memory, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[kernel]
+fn store<T: Element>(value: T, out: SliceMut<T>) {
+    out[0] = value;
+}
+
+#[test]
+fn a_loaded_kernel_launches_without_allocating() {
+    on_every_device(|_| {
+        let (x, mut y) = (Buffer::zeroed(64)?, Buffer::zeroed(64)?);
+        let at_start = COUNT.get();
+        launch!(mix<<<2, 32>>>(&x, &mut y))?;
+        let streams = [Stream::new()?, Stream::new()?];
+        // cudarc allocates when it first looks up the calls that order two streams.
+        launch!(store<<<1, 1, 0, &streams[0]>>>(1, &mut y))?;
+        let loaded = COUNT.get();
+        assert!(loaded > at_start, "the allocator counts");
+
+        for _ in 0..100 {
+            launch!(mix<<<1, 64>>>(&x, &mut y))?;
+            launch!(store<<<1, 1, 0, &streams[0]>>>(1, y.slice_mut(1..)))?;
+            launch!(mix<<<1, 64, 0, &streams[1]>>>(x.slice(..), &mut y))?;
+        }
+        assert_eq!(COUNT.get(), loaded);
+        Ok(())
+    });
+}

@@ -1,0 +1,98 @@
+//! Leaving a thread or the process with work still queued.
+
+use crate::kernels::*;
+use crate::support::*;
+use chevrons::prelude::*;
+use std::cell::RefCell;
+use std::sync::mpsc::{self, Sender};
+use std::thread;
+
+/// Uses the device from a thread-local's destructor.
+struct Leaver {
+    buffer: Buffer<u32>,
+    stream: Stream,
+    result: Sender<chevrons::Result<Vec<u32>>>,
+}
+
+impl Drop for Leaver {
+    fn drop(&mut self) {
+        let mut last_words = || {
+            let x = Buffer::from_slice(&[1])?;
+            launch!(mix<<<1, 1>>>(&x, &mut self.buffer))?;
+            launch!(mix<<<1, 1, 0, &self.stream>>>(&x, &mut self.buffer))?;
+            self.buffer.device().synchronize()?;
+            self.buffer.to_vec()
+        };
+        let _ = self.result.send(last_words());
+    }
+}
+
+thread_local! {
+    static KEPT: RefCell<Option<Leaver>> = const { RefCell::new(None) };
+}
+
+fn keep(result: Sender<chevrons::Result<Vec<u32>>>) -> chevrons::Result<()> {
+    let (mut buffer, stream) = (Buffer::zeroed(1)?, Stream::new()?);
+    launch!(fill<<<1, 1, 0, &stream>>>(1, &mut buffer))?;
+    KEPT.set(Some(Leaver {
+        buffer,
+        stream,
+        result,
+    }));
+    Ok(())
+}
+
+#[test]
+fn thread_local_destructors_can_use_the_device_before_or_after_ours() {
+    on_every_device(|device| {
+        for register_first in [false, true] {
+            let (sender, receiver) = mpsc::channel();
+            on_another_thread(device, || {
+                if register_first {
+                    KEPT.set(None);
+                }
+                keep(sender)
+            })?;
+            assert_eq!(receiver.recv().unwrap()?, [(31 + 2) * 31 + 2]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn exit_is_quiet_with_work_queued_and_other_threads_busy() {
+    in_child(|_| {
+        keep(mpsc::channel().0)?;
+        let (started, has_started) = mpsc::channel();
+        thread::spawn(move || -> chevrons::Result<()> {
+            let mut out = Buffer::zeroed(64)?;
+            loop {
+                launch!(fill<<<2, 32>>>(1, &mut out))?;
+                let _ = started.send(out.to_vec()?);
+            }
+        });
+        assert_eq!(has_started.recv().unwrap(), [1; 64]);
+        launch!(fill<<<4, 32>>>(1, &mut Buffer::zeroed(128)?))
+    });
+    for child in Child::for_each_device("") {
+        assert_eq!(child.run().stderr, "");
+    }
+}
+
+#[test]
+fn exit_waits_for_a_queued_panic_and_prints_it() {
+    in_child(|_| {
+        let mut out = Buffer::zeroed(1)?;
+        launch!(poke<<<1, 1>>>(7, &mut out))?;
+        std::mem::forget(out);
+        Ok(())
+    });
+    for child in Child::for_each_device("") {
+        let stderr = child.run().stderr;
+        assert_has(
+            &stderr,
+            &["chevrons: unreported", "kernels::poke", &poked(7)],
+        );
+        assert_eq!(stderr.lines().count(), 1, "{stderr}");
+    }
+}

@@ -1,0 +1,14 @@
+//! The host runtime: devices, buffers, launches, ordering, and the way that errors travel.
+
+mod allocations;
+mod buffers;
+mod cpu;
+mod devices;
+mod driver_failures;
+mod exit;
+mod kernels;
+mod launches;
+mod nvrtc;
+mod ordering;
+mod panics;
+mod support;
