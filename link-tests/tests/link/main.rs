@@ -1,0 +1,11 @@
+//! Tests that build, link and inspect whole programs.
+#![cfg(target_os = "linux")]
+
+mod folding;
+mod names;
+#[path = "../../../codegen/tests/mangle/nvrtc.rs"]
+mod nvrtc;
+mod packaging;
+mod registration;
+mod stubs;
+mod tools;

@@ -1,0 +1,75 @@
+//! The device names of real kernels, against NVRTC's names for the same declarations in C++.
+
+use std::process::Command;
+
+use chevrons::prelude::*;
+
+use crate::nvrtc::lowered_names;
+use crate::tools::stdout;
+
+#[kernel]
+fn saxpy(_a: f32, _x: &[f32], _y: SliceMut<f32>) {}
+
+#[kernel]
+fn reduce<T: Element, const N: usize>(_x: &[T], _sums: SliceMut<T>, _start: [T; N]) {}
+
+#[kernel]
+fn scalars(_a: i8, _b: i64, _c: usize, _d: isize, _e: u128, _f: bool, _g: char) {}
+
+#[kernel]
+fn compound(_pair: (u8, f64), _rows: &[[f32; 4]], _from: *const f32, _to: *mut f32) {}
+
+#[kernel]
+fn constants<const SHIFT: i32, const ON: bool>() {}
+
+#[kernel]
+fn größe() {}
+
+const CPP: &str = "
+using usize = unsigned long long;
+namespace chevrons {
+template <class T> struct Slice {};
+template <class T> struct SliceMut {};
+template <class T, usize N> struct Array {};
+template <class A, class B> struct Tuple2 {};
+}
+namespace link::names {
+using namespace chevrons;
+__global__ void saxpy(float, Slice<float>, SliceMut<float>) {}
+template <class T, usize N> __global__ void reduce(Slice<T>, SliceMut<T>, Array<T, N>) {}
+__global__ void scalars(signed char, long long, usize, long long, unsigned __int128, bool, char32_t) {}
+__global__ void compound(Tuple2<unsigned char, double>, Slice<Array<float, 4>>, const float*, float*) {}
+template <int SHIFT, bool ON> __global__ void constants() {}
+__global__ void gr_U00F6__U00DF_e() {}
+}";
+
+#[test]
+#[ignore = "needs CHEVRONS_NVRTC"]
+fn kernels_are_named_as_in_cpp_needs_nvrtc() {
+    let kernels = [
+        (kernel_of!(saxpy), "saxpy"),
+        (kernel_of!(reduce::<f32, 256>), "reduce<float, 256>"),
+        (
+            kernel_of!(reduce::<(u8, i16), 2>),
+            "reduce<chevrons::Tuple2<unsigned char, short>, 2>",
+        ),
+        (kernel_of!(scalars), "scalars"),
+        (kernel_of!(compound), "compound"),
+        (kernel_of!(constants::<-3, true>), "constants<-3, true>"),
+        (kernel_of!(größe), "gr_U00F6__U00DF_e"),
+    ];
+    let expressions = kernels.map(|(_, name)| format!("link::names::{name}"));
+    let ours = kernels.map(|(kernel, _)| kernel.device_name());
+    assert_eq!(ours[..], lowered_names(CPP, &expressions));
+}
+
+#[test]
+#[ignore = "needs c++filt"]
+fn a_device_name_demangles_to_the_rust_path_needs_binutils() {
+    let name = kernel_of!(reduce::<f32, 256>).device_name();
+    assert_eq!(
+        stdout(Command::new("c++filt").arg(name)),
+        "void link::names::reduce<float, 256ull>(chevrons::Slice<float>, \
+         chevrons::SliceMut<float>, chevrons::Array<float, 256ull>)\n"
+    );
+}

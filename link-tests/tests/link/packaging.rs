@@ -1,0 +1,155 @@
+//! A new crate outside the checkout can depend on `chevrons` in each way that users do.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::tools::{cargo, lock, root, scratch, stdout, succeed};
+
+const PUBLISHED: [&str; 3] = ["chevrons", "chevrons-codegen", "chevrons-macros"];
+
+struct Consumer {
+    name: &'static str,
+    folder: PathBuf,
+}
+
+impl Consumer {
+    /// A crate that knows `chevrons` as `alias`. Its manifest ends in `dependencies`.
+    fn new(name: &'static str, alias: &str, dependencies: &str) -> Self {
+        let folder = std::env::temp_dir().join(format!("chevrons-{name}-{}", std::process::id()));
+        fs::create_dir(&folder).unwrap();
+        // With the workspace's profile and lock file, its builds of other crates are reused.
+        let manifest = format!(
+            "package = {{ name = {name:?}, edition = \"2024\" }}\n\
+             profile.dev.debug = \"line-tables-only\"\n[dependencies]\n{dependencies}"
+        );
+        fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+        fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+        let main = include_str!("../../examples/consumer.rs").replace("chevrons", alias);
+        fs::create_dir(folder.join("src")).unwrap();
+        fs::write(folder.join("src/main.rs"), main).unwrap();
+        Self { name, folder }
+    }
+
+    #[track_caller]
+    fn cargo(&self, arguments: &[&str]) -> String {
+        stdout(cargo(arguments).current_dir(&self.folder))
+    }
+
+    fn assert_runs(&self) {
+        let expected = format!("{}::saxpy [6.5, 4.5, 2.5]\n", self.name);
+        assert_eq!(self.cargo(&["run"]), expected);
+    }
+}
+
+impl Drop for Consumer {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.folder);
+    }
+}
+
+/// The URL of a repository that holds the working tree, with its uncommitted changes.
+fn snapshot() -> String {
+    let _lock = lock("snapshot");
+    let repository = scratch().join("snapshot.git");
+    succeed(
+        Command::new("git")
+            .args(["init", "--bare", "-b", "main"])
+            .arg(&repository),
+    );
+    let git = |arguments: &[&str]| {
+        let mut git = Command::new("git");
+        git.arg("--git-dir").arg(&repository).arg("--work-tree=.");
+        // The same tree then gives the same commit, which cargo has already built.
+        for role in ["AUTHOR", "COMMITTER"] {
+            git.env(format!("GIT_{role}_NAME"), "test");
+            git.env(format!("GIT_{role}_EMAIL"), "test@example.com");
+            git.env(format!("GIT_{role}_DATE"), "2000-01-01T00:00:00Z");
+        }
+        stdout(git.args(arguments).current_dir(root()))
+            .trim()
+            .to_owned()
+    };
+    git(&["add", "--all"]);
+    let commit = git(&["commit-tree", "-m", "Snapshot", &git(&["write-tree"])]);
+    git(&["update-ref", "refs/heads/main", &commit]);
+    format!("file://{}", repository.display())
+}
+
+fn from_git(name: &'static str, alias: &str) -> Consumer {
+    let dependency = format!(
+        "{alias} = {{ package = \"chevrons\", git = {:?} }}",
+        snapshot()
+    );
+    Consumer::new(name, alias, &dependency)
+}
+
+#[test]
+fn runs_from_a_git_url() {
+    from_git("from_git", "chevrons").assert_runs();
+}
+
+#[test]
+fn runs_with_the_dependency_renamed() {
+    from_git("renamed", "gpu").assert_runs();
+}
+
+#[test]
+fn has_no_clippy_warnings() {
+    from_git("linted", "chevrons").cargo(&["clippy", "--", "-Dwarnings"]);
+}
+
+#[test]
+fn pulls_in_at_most_40_crates() {
+    let consumer = from_git("counted", "chevrons");
+    let tree = consumer.cargo(&[
+        "tree",
+        "--edges=normal,build",
+        "--prefix=none",
+        "--no-dedupe",
+    ]);
+    let crates: BTreeSet<_> = tree.lines().skip(1).collect();
+    assert!(
+        (PUBLISHED.len()..=40).contains(&crates.len()),
+        "{crates:#?}"
+    );
+}
+
+#[test]
+fn runs_from_the_output_of_cargo_package() {
+    let output = scratch().join("packaged");
+    let mut package = cargo(&["package", "--no-verify", "--allow-dirty", "--target-dir"]);
+    succeed(
+        package
+            .arg(&output)
+            .args(PUBLISHED.map(|name| format!("-p{name}"))),
+    );
+
+    let version = stdout(&mut cargo(&["pkgid", "chevrons"]));
+    let version = version.trim().rsplit(['@', '#']).next().unwrap();
+    let patches = PUBLISHED.map(|name| format!("{name}.path = \"{name}-{version}\"\n"));
+    let dependency = format!(
+        "chevrons = {version:?}\n[patch.crates-io]\n{}",
+        patches.concat()
+    );
+    let consumer = Consumer::new("packaged", "chevrons", &dependency);
+    for name in PUBLISHED {
+        let archive = output.join(format!("package/{name}-{version}.crate"));
+        // The archive's dates never change, so with them cargo would keep a stale build.
+        succeed(
+            Command::new("tar")
+                .arg("-xmf")
+                .arg(archive)
+                .current_dir(&consumer.folder),
+        );
+        for licence in ["LICENSE-MIT", "LICENSE-APACHE"] {
+            let shipped = consumer.folder.join(format!("{name}-{version}/{licence}"));
+            assert_eq!(
+                fs::read(shipped).unwrap(),
+                fs::read(root().join(licence)).unwrap()
+            );
+        }
+    }
+    consumer.assert_runs();
+}
