@@ -11,13 +11,10 @@ mod shared;
 mod stacks;
 mod worker;
 
+pub(crate) use current::position;
+pub(crate) use fibers::barrier;
+pub(crate) use shared::{dynamic_shared, shared};
 pub(crate) use worker::Native;
-#[allow(unused_imports, reason = "the device library calls these")]
-pub(crate) use {
-    current::{Position, position},
-    fibers::barrier,
-    shared::{dynamic_shared, shared},
-};
 
 use crate::backend::{Backend, Function, Launch, Limits, Marker, RawStream};
 use crate::launch::limits;

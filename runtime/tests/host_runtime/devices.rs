@@ -2,7 +2,7 @@
 
 use crate::kernels::*;
 use crate::support::*;
-use chevrons::ErrorKind::{Environment, InvalidArgument, Unavailable};
+use chevrons::ErrorKind::{Environment, InvalidArgument};
 use chevrons::prelude::*;
 
 fn print_current() -> chevrons::Result<()> {
@@ -68,7 +68,11 @@ fn with_driver(make: impl Fn(&std::path::Path), cause: &str) {
 #[cfg(target_os = "linux")]
 fn without_a_driver_only_an_unnamed_device_falls_back() {
     in_child(|_| {
-        assert_error(Device::cuda_count(), Unavailable, &["CUDA driver"]);
+        assert_error(
+            Device::cuda_count(),
+            chevrons::ErrorKind::Unavailable,
+            &["CUDA driver"],
+        );
         assert_eq!(Device::all(), [Device::cpu()]);
         print_current()
     });

@@ -100,6 +100,7 @@ impl Child {
         self
     }
 
+    #[cfg(target_os = "linux")]
     pub fn without(mut self, names: &[&str]) -> Child {
         for name in names {
             self.0.env_remove(name);
