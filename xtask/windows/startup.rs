@@ -52,9 +52,15 @@ static _fltused: u32 = 0;
 static TYPE_INFO_VTABLE: usize = 0;
 
 unsafe extern "C" {
+    safe fn _crt_atexit(handler: extern "C" fn()) -> i32;
     fn _initterm(first: *const usize, last: *const usize);
     fn main(count: i32, arguments: *const *const u8) -> i32;
     fn exit(status: i32) -> !;
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn atexit(handler: extern "C" fn()) -> i32 {
+    _crt_atexit(handler)
 }
 
 #[unsafe(export_name = "mainCRTStartup")]

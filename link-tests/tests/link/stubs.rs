@@ -27,10 +27,11 @@ fn each_instantiation_has_a_stub_that_demangles_needs_binutils() {
 fn a_breakpoint_on_the_kernel_is_in_its_body_needs_gdb() {
     let mut gdb = Command::new("gdb");
     gdb.args(["--batch", "--nx", PROGRAM]);
-    // In Rust, `break` may insist on a whole path. `rbreak` takes every function of that name.
-    for command in ["break saxpy", "rbreak ::saxpy$", "run", "info breakpoints"] {
-        gdb.args(["-ex", command]);
+    // Depending on its version, gdb wants a Rust function's whole path or takes its name.
+    for scope in ["", "chevrons_link_tests::", "chevrons_link_tests::_::"] {
+        gdb.args(["-ex", &format!("break {scope}saxpy")]);
     }
+    gdb.args(["-ex", "run", "-ex", "info breakpoints"]);
     let session = stdout(gdb.env("CHEVRONS_DEVICE", "cpu"));
     assert!(session.contains("::saxpy (a=2, "), "{session}");
     assert!(session.contains("let i = global_idx().x;"), "{session}");
