@@ -92,7 +92,7 @@ pub fn translate(unit: &Unit, entry: &str, options: Options) -> Result<Program, 
     let (encodings, parameter_bytes) = parameters(&module)?;
     let shared = module.shared.iter().map(|&ty| module.types.layout(ty));
     let fused = options.fmad || options.fast_math;
-    let mut flags = vec!["--std=c++17", "--device-int128"];
+    let mut flags = vec!["--std=c++17", "--device-int128", "--disable-warnings"];
     flags.push(if fused { "--fmad=true" } else { "--fmad=false" });
     flags.extend(options.fast_math.then_some("--use_fast_math"));
     Ok(Program {

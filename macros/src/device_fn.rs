@@ -12,8 +12,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Expr, Pat};
 
 pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
-    errors::check_depth(&input)?;
-    let parsed: Expr = syn::parse2(input)?;
+    let parsed: Expr = errors::parse(input)?;
     let Expr::Closure(mut closure) = crate::desugar::bare(&parsed).clone() else {
         let message = "`device_fn!` takes a closure; to pass a function, write `|x| function(x)`";
         return Err(syn::Error::new_spanned(parsed, message));

@@ -6,17 +6,27 @@ use syn::{GenericParam, Generics};
 
 /// The names of the type and const parameters, which are what a turbofish lists.
 pub fn names(generics: &Generics) -> Vec<&Ident> {
-    let name = |parameter| match parameter {
-        &GenericParam::Type(ref ty) => Some(&ty.ident),
-        GenericParam::Const(constant) => Some(&constant.ident),
-        GenericParam::Lifetime(_) => None,
-    };
-    generics.params.iter().filter_map(name).collect()
+    let names = generics
+        .params
+        .iter()
+        .filter_map(|parameter| match parameter {
+            GenericParam::Type(ty) => Some(&ty.ident),
+            GenericParam::Const(constant) => Some(&constant.ident),
+            GenericParam::Lifetime(_) => None,
+        });
+    names.collect()
 }
 
 pub fn turbofish(generics: &Generics) -> TokenStream {
     let names = names(generics);
     quote!(::<#(#names),*>)
+}
+
+/// The path as `use` or a macro call would have it.
+pub fn without_arguments(path: &syn::Path) -> syn::Path {
+    let mut path = path.clone();
+    (path.segments.iter_mut()).for_each(|segment| segment.arguments = syn::PathArguments::None);
+    path
 }
 
 /// Whether any identifier in `tokens` passes `test`.

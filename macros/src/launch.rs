@@ -88,8 +88,7 @@ fn kernel_path(tokens: TokenStream) -> syn::Result<ExprPath> {
     parser.parse2(tokens)
 }
 
-/// Calls `function` on the struct that `#[kernel]` put beside the kernel. If there is none, the
-/// import brings in just the function, and the outer alias shows through.
+/// `function` of the struct beside the kernel.
 fn on_kernel(mut kernel: ExprPath, function: &str) -> TokenStream {
     let last = kernel.path.segments.len() - 1;
     let generics = std::mem::replace(
@@ -98,12 +97,15 @@ fn on_kernel(mut kernel: ExprPath, function: &str) -> TokenStream {
     );
     let span = kernel.path.segments[last].ident.span();
     let (private, function) = (private_at(span), syn::Ident::new(function, span));
-    let quiet = crate::generics::quiet();
-    let callee = quote_spanned!(span=> __Kernel #generics::#function);
+    let (fallback, rest) = (
+        quote!(#private::ThisFunction),
+        quote_spanned!(span=> #generics::#function),
+    );
+    let function = crate::declared::beside(&kernel.path, &fallback, false, &rest);
     quote!(({
-        #quiet use #private::NotAKernel as _;
-        #quiet type __Kernel = #private::ThisFunction;
-        { #quiet use #kernel as __Kernel; #callee }
+        #[allow(unused_imports)]
+        use #private::NotAKernel as _;
+        #function
     }))
 }
 

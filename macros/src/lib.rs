@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod body;
+mod declared;
 mod desugar;
 mod device;
 mod device_fn;

@@ -206,7 +206,8 @@ pub fn describe(
 /// Declares `__gate`, which has the error type if `body` has a type error. See `Gate`.
 fn gate(signature: &Signature, body: &Block, owner: Owner<'_>, mode: Mode) -> TokenStream {
     let (private, gate) = (private(), hidden("__gate"));
-    if mode == Mode::Library {
+    // The check could not tell its body what an `impl Trait` result is expected to be.
+    if mode == Mode::Library || is_opaque(&signature.output) {
         return quote!(let #gate = #private::Gate;);
     }
     let name = Ident::new("__check", proc_macro2::Span::call_site());
@@ -216,7 +217,6 @@ fn gate(signature: &Signature, body: &Block, owner: Owner<'_>, mode: Mode) -> To
     defined.inputs = signature.inputs.clone();
     let output = match &signature.output {
         ReturnType::Default => quote!(-> ()),
-        output if is_opaque(output) => quote!(),
         output => output.to_token_stream(),
     };
     let unsafety = signature.unsafety;
@@ -230,8 +230,12 @@ fn gate(signature: &Signature, body: &Block, owner: Owner<'_>, mode: Mode) -> To
     };
     let local = |generics: &Generics, implemented: &Generics, ty, supertrait: Option<&Path>| {
         let (parameters, arguments, bounds) = generics.split_for_impl();
-        let (implemented, supertrait) = (implemented.split_for_impl().0, supertrait.into_iter());
+        let implemented = implemented.split_for_impl().0;
+        // Inside an impl its trait is in scope, imported or not.
+        let import = supertrait.map(generics::without_arguments).into_iter();
+        let supertrait = supertrait.into_iter();
         let items = quote! {
+            #(use #import as _;)*
             trait __Check #parameters: ::core::marker::Sized #(+ #supertrait)* #bounds { #declared; }
             impl #implemented __Check #arguments for #ty #bounds { #check }
         };

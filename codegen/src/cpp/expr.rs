@@ -128,6 +128,9 @@ impl<'a> Printer<'a> {
                 format!("{}items[{}]", self.member_of(array), self.value(index))
             }
             ExprKind::Address(place) if types.is_zero_sized(place.ty) => self.dangling(place.ty),
+            ExprKind::Address(place) if matches!(&place.kind, ExprKind::Element(array, _) if types.is_zero_sized(array.ty)) => {
+                self.dangling(place.ty)
+            }
             ExprKind::Address(place) => match place.root().kind {
                 ExprKind::Constant(_) => format!("({})&{}", self.ty(expr.ty), self.bare(place)),
                 _ => format!("&{}", self.bare(place)),
@@ -167,8 +170,14 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// The address of something that has no bytes. A C++ constant can make up only the null one.
     fn dangling(&mut self, to: Ty) -> String {
-        format!("(({}*){})", self.ty(to), self.module.types.layout(to).align)
+        let address = if self.constant {
+            0
+        } else {
+            self.module.types.layout(to).align
+        };
+        format!("(({}*){address})", self.ty(to))
     }
 
     pub fn call(&mut self, callee: &Callee, arguments: &[Expr]) -> String {

@@ -7,12 +7,12 @@ template <class A, class T> DEVICE A repeat(T item) {
 // Rust lets memory be read as any type, and C++ only through its bytes.
 template <class T> DEVICE T load(T const* from) {
     T value;
-    memcpy(&value, __builtin_assume_aligned(from, alignof(T)), sizeof(T));
+    memcpy(&value, __builtin_assume_aligned((void*)from, alignof(T)), sizeof(T));
     return value;
 }
 
 template <class T> DEVICE void store(T* to, T value) {
-    memcpy(__builtin_assume_aligned(to, alignof(T)), &value, sizeof(T));
+    memcpy(__builtin_assume_aligned((void*)to, alignof(T)), &value, sizeof(T));
 }
 
 template <class To, class From> DEVICE To bits_as(From value) {

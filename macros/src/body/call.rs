@@ -89,6 +89,7 @@ impl Walker<'_> {
             false => receiver.code.clone(),
         };
         let ((probe, slot), method) = (self.call_probe(span), twin_name(&call.method));
+        self.methods.push(method.clone());
         let turbofish = &call.turbofish;
         let code = quote_spanned!(span=> #probe.call(#target.#method #turbofish(#(#arguments),*)));
         self.out(span, code, node!(Method, slot, receiver, arguments))

@@ -93,6 +93,8 @@ pub struct Walker<'a> {
     /// The slot of the cast whose operand is being entered.
     cast: Option<usize>,
     depth: usize,
+    /// The twins of the methods that are called.
+    methods: Vec<Ident>,
     /// Where the function is. Tokens from another file are placed here too.
     home: Span,
     file: String,
@@ -112,6 +114,7 @@ impl<'a> Walker<'a> {
             result: hidden("__result"),
             cast: None,
             depth: 0,
+            methods: Vec::new(),
             home,
             file: home.unwrap().file(),
         }
@@ -158,9 +161,10 @@ impl<'a> Walker<'a> {
         let (syntax, file, overflow_checks) = (syntax.0, self.file.clone(), overflow_checks());
         let (probes, records) = self.claim(0);
         let given = function.parameters.iter().map(|parameter| &parameter.1);
-        let result = &function.result;
+        let (result, missing) = (&function.result, self.missing_methods());
         quote! {
             use #private::methods::*;
+            #missing
             #cx.begin(#syntax, #file, #overflow_checks);
             #(let #given = #gate.pass(#given);)*
             let #result = #gate.pass(#result);
@@ -172,6 +176,24 @@ impl<'a> Walker<'a> {
             }
             #records
         }
+    }
+
+    /// A trait that no type has, with every method called. rustc finds it only for a method that
+    /// has no twin, and then explains with its bound's advice.
+    fn missing_methods(&mut self) -> Option<TokenStream> {
+        let mut names: Vec<_> = self.methods.iter().map(Ident::to_string).collect();
+        names.sort();
+        names.dedup();
+        let (names, private) = (
+            names.iter().map(|name| Ident::new(name, Span::call_site())),
+            &self.private,
+        );
+        (self.cx.mode == Mode::User && !self.methods.is_empty()).then(|| {
+            quote! {
+                trait DeviceCode { #(fn #names(&self) {})* }
+                impl<T: #private::MethodIsMarkedDevice + ?::core::marker::Sized> DeviceCode for T {}
+            }
+        })
     }
 
     fn position(&self, span: Span) -> Node {

@@ -2,6 +2,7 @@
 
 use super::node::node;
 use super::{Out, Walker};
+use crate::declared;
 use crate::generics::twin_name;
 use crate::invocation::private_at;
 use crate::known;
@@ -54,7 +55,15 @@ impl Walker<'_> {
                     && owner.ident != "Self"
             });
             let shallow = known::is_camel_case(name) || inferred && self.cx.generic;
-            return self.constant(path, span, shallow);
+            let (probe, slot) = self.constant_probe(path, span, shallow);
+            if known::is_camel_case(name) && name != "None" {
+                let (cx, private) = (&self.recorder, &self.private);
+                self.record(quote!({
+                    use #private::{Constructor as _, NoConstructor as _};
+                    (&#probe).constructor(#cx);
+                }));
+            }
+            return self.out(span, quote!(#probe.of(#path)), node!(Constant, slot));
         }
         let (twin, by_name) = self.twin(path).into();
         let (probe, slot) = self.probe(span, |cx, slot, probe| {
@@ -131,6 +140,7 @@ impl Walker<'_> {
             }
         }
         if path.qself.is_some() || owner.is_some_and(|owner| known::is_type_name(&owner.ident)) {
+            self.methods.push(method.clone());
             stem.path.segments[last].ident = method;
             return direct(quote!(#stem #arguments));
         }
@@ -140,8 +150,6 @@ impl Walker<'_> {
                 "device code cannot be recursive, as it has no call stack to grow; write a loop",
             );
         }
-        // The import brings in the struct that `#[device]` put beside the function. If there is
-        // none it brings in just the function, and the outer alias shows through.
         let core = known::core_function(owner.map(|owner| &owner.ident), name);
         let fallback = core
             .as_ref()
@@ -149,11 +157,12 @@ impl Walker<'_> {
                 let twin = Ident::new(twin, span);
                 quote_spanned!(span=> functions::#twin)
             });
+        let (fallback, rest) = (
+            quote_spanned!(span=> #private::#fallback),
+            quote_spanned!(span=> ::__device #arguments),
+        );
         Twin {
-            path: quote_spanned! {span=> ({
-                type __Callee = #private::#fallback;
-                { use #stem as __Callee; __Callee::__device #arguments }
-            })},
+            path: declared::beside(&stem.path, &fallback, core.is_some(), &rest),
             by_name: core.is_some(),
         }
     }

@@ -30,7 +30,14 @@ pub fn expand(mut block: ItemImpl, mode: Mode) -> syn::Result<TokenStream> {
     let (private, quiet, mut errors) = (private(), quiet(), Errors::default());
     let (name, ty) = (&of.segments[of.segments.len() - 1].ident, &block.self_ty);
     let owner = Owner::Impl(&block.generics, ty, Some(&of));
-    let (associated, header) = (impls::associated_types(&block), block.clone());
+    let plain = block.items.iter().filter_map(|item| match item {
+        ImplItem::Fn(method) if method.sig.generics.params.is_empty() => {
+            Some(method.sig.ident.clone())
+        }
+        _ => None,
+    });
+    let hiding = hiding::of_core_trait(&block, &plain.collect::<Vec<_>>());
+    let associated = impls::associated_types(&block);
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
         let ident = method.sig.ident.clone();
@@ -69,8 +76,8 @@ pub fn expand(mut block: ItemImpl, mode: Mode) -> syn::Result<TokenStream> {
                 quote!(Some(|#cx| #cx.ask(<#ty as #of>::#ident)))
             }
         };
-        let hiding = hiding::of_core_method(&header, &of, &method.sig);
-        let prologue = described.prologue(&quote!(#associated #hiding));
+        let (called, text, check) = (hidden("__method"), ident.to_string(), &hiding.statements);
+        let prologue = described.prologue(&quote!(#associated let #called = #text; #check));
         let prologue = quote! {
             #quiet
             const _: () = {
@@ -89,5 +96,5 @@ pub fn expand(mut block: ItemImpl, mode: Mode) -> syn::Result<TokenStream> {
             .stmts
             .insert(0, Stmt::Item(syn::Item::Verbatim(prologue)));
     }
-    errors.finish().map(|()| block.into_token_stream())
+    errors.finish().map(|()| hiding.around(&block))
 }

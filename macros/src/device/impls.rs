@@ -64,11 +64,16 @@ pub fn expand(mut block: ItemImpl, mode: Mode, direct: bool) -> syn::Result<Toke
         }
     }
     errors.finish()?;
-    twins.extend(of.map(|of| marked(&block, &of)));
+    let hiding = of.as_ref().map(|of| hiding::of_trait(&block, of));
+    twins.extend(
+        hiding
+            .as_ref()
+            .map(|hiding| marked(&block, &hiding.statements)),
+    );
     block
         .items
         .extend(twins.into_iter().map(ImplItem::Verbatim));
-    Ok(block.into_token_stream())
+    Ok(hiding.unwrap_or_default().around(&block))
 }
 
 fn is_unsized(ty: &Type) -> bool {
@@ -83,10 +88,9 @@ pub fn check_impl(of: &Path, method: &syn::Ident) -> TokenStream {
 }
 
 /// Overrides the trait's hidden method that refuses every call, and so marks the impl.
-fn marked(block: &ItemImpl, of: &Path) -> TokenStream {
+fn marked(block: &ItemImpl, hiding: &TokenStream) -> TokenStream {
     let (private, quiet, cx, method) = (private(), quiet(), hidden("__cx"), hidden("__method"));
     let associated = associated_types(block);
-    let hiding = hiding::of_trait(block, of);
     quote! {
         #[doc(hidden)] #quiet
         fn __device_impl(#cx: &mut #private::Recorder, #method: &str) { #associated #hiding }

@@ -23,8 +23,7 @@ pub enum Mode {
 
 pub fn expand(options: TokenStream, tokens: TokenStream, mode: Mode) -> TokenStream {
     let expand = || {
-        errors::check_depth(&tokens)?;
-        let parsed = syn::parse2(tokens.clone())?;
+        let parsed = errors::parse(tokens.clone())?;
         match (mode, options.to_string().as_str(), parsed) {
             (_, "", parsed) => item(parsed, mode, true),
             (Mode::Library, "extend", Item::Impl(block)) => extension::expand(block, false),
@@ -86,6 +85,7 @@ fn item(item: Item, mode: Mode, direct: bool) -> syn::Result<TokenStream> {
 
 /// A struct of the function's name follows it through `use`, and carries its twin.
 fn function(mut function: ItemFn, mode: Mode) -> syn::Result<TokenStream> {
+    crate::declared::declare(&function.sig.ident);
     let ItemFn {
         attrs, sig, block, ..
     } = &mut function;
@@ -109,6 +109,11 @@ fn carrier(function: &ItemFn, described: &twin::Described) -> TokenStream {
 
 fn module(mut module: ItemMod, mode: Mode) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
+    for inner in module.content.iter().flat_map(|content| &content.1) {
+        if let Item::Fn(function) = inner {
+            crate::declared::declare(&function.sig.ident);
+        }
+    }
     for inner in module.content.iter_mut().flat_map(|content| &mut content.1) {
         let own = |attribute: &Attribute| {
             let name = attribute

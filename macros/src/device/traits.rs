@@ -70,7 +70,7 @@ pub fn expand(mut declaration: ItemTrait, mode: Mode) -> syn::Result<TokenStream
     Ok(quote!(#declaration #list))
 }
 
-/// A macro of the trait's name, which follows it through `use`, and calls another for each method.
+/// A macro of the trait's name, which follows it through `use`, and calls another with its methods.
 fn method_list(declaration: &ItemTrait, methods: &[Ident], mode: Mode) -> TokenStream {
     // An exported macro lands in the crate's root, where its name has to be unique.
     static COUNT: AtomicUsize = AtomicUsize::new(0);
@@ -88,7 +88,7 @@ fn method_list(declaration: &ItemTrait, methods: &[Ident], mode: Mode) -> TokenS
     let (texts, twins) = (methods.iter().map(text), methods.iter().map(twin_name));
     quote! {
         #attributes #export
-        macro_rules! #unique { ($each:ident) => { #($each!(#texts #methods #twins);)* }; }
+        macro_rules! #unique { ($each:ident) => { $each! { #(#texts #methods #twins)* } }; }
         #attributes #visibility use #unique as #name;
     }
 }

@@ -13,28 +13,26 @@ use crate::generics::{self, hidden, quiet, text};
 use crate::invocation::{private, private_at, root_at};
 use crate::twin::{self, Owner, twin_signature};
 use options::Options;
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use signature::{Parameter, Passing};
 use syn::spanned::Spanned;
 use syn::{GenericParam, Generics, ItemFn, Signature, parse_quote};
 
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
-    let parsed = errors::check_depth(&tokens).and_then(|()| {
-        syn::parse2::<ItemFn>(tokens.clone()).map_err(|error| {
-            let is_function = tokens
-                .clone()
+    let parsed = errors::parse(tokens).and_then(|item| match item {
+        syn::Item::Fn(function) => Ok(function),
+        other => {
+            let mut words = other
+                .to_token_stream()
                 .into_iter()
-                .any(|token| token.to_string() == "fn");
-            match syn::parse2::<syn::Item>(tokens.clone()) {
-                Ok(_) if is_function => syn::Error::new(error.span(), "a kernel needs a body"),
-                Ok(_) => syn::Error::new(
-                    error.span(),
-                    "`#[kernel]` goes on a function; other items take `#[device]`",
-                ),
-                Err(_) => error,
-            }
-        })
+                .skip_while(|token| !matches!(token, TokenTree::Ident(_)));
+            let message = match other {
+                syn::Item::Verbatim(_) => "a kernel needs a body",
+                _ => "`#[kernel]` goes on a function; other items take `#[device]`",
+            };
+            Err(syn::Error::new_spanned(words.next(), message))
+        }
     });
     match parsed {
         Ok(function) => {
@@ -55,6 +53,7 @@ fn broken(function: &ItemFn, error: syn::Error) -> TokenStream {
 }
 
 fn kernel(options: TokenStream, mut function: ItemFn) -> syn::Result<TokenStream> {
+    crate::declared::declare(&function.sig.ident);
     let mut errors = Errors::default();
     let options = Options::parse(options)
         .map_err(|error| errors.push(error))
@@ -118,7 +117,7 @@ fn kernel(options: TokenStream, mut function: ItemFn) -> syn::Result<TokenStream
         const _: () = {
             #(#attributes)* #[inline] #[allow(clippy::too_many_arguments)] #native #body
             // A parameter of the stub may have the kernel's own name.
-            use #name as __native;
+            #quiet use #name as __native;
             #quiet #twin
             #quiet impl #parameters #ty #bounds { #stub }
             #quiet const _: () = { #handle };

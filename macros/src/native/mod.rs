@@ -135,12 +135,12 @@ impl<'a> Rewriter<'a> {
         let private = private_at(span);
         let atomic = match op.to_token_stream().to_string().as_str() {
             "=" => quote_spanned! {span=>
-                *match &raw const #place { __part => unsafe { #private::Store::new(__part) } } #op #value;
+                *match ::core::ptr::from_ref(&#place) { __part => unsafe { #private::Store::new(__part) } } #op #value;
             },
             _ => quote_spanned! {span=>
                 match #value {
                     __value => {
-                        let __part = &raw const #place;
+                        let __part = ::core::ptr::from_ref(&#place);
                         let mut __element = unsafe { #private::load(__part) };
                         __element #op __value;
                         unsafe { #private::store(__part, __element) };

@@ -17,7 +17,8 @@ mod recorder;
 pub use ask::{Callable, MarkedMethod, answer, is_asked};
 pub use closure::{DeviceFn, HostClosure, host_closure};
 pub use outline::{
-    AnyType, DeepType, Describe, OuterType, Outline, Parts, Value, type_ref, type_ref_of,
+    AnyType, Constructor, DeepType, Describe, NoConstructor, OuterType, Outline, Parts, Value,
+    type_ref, type_ref_of,
 };
 pub use probe::*;
 pub use recorder::{Recorder, translate};

@@ -3,7 +3,7 @@
 //! [`Outline`] gives one level and asks nothing of a type's parameters, so generic code needs no
 //! bound of ours. [`Describe`] gives every level, for values that the host makes.
 
-use super::{Probe, Recorder};
+use super::{Callable, Probe, Recorder};
 use chevrons_codegen::facts::{Inspect, Record, RecordKind, Shape, TypeRef, Variant, Visit};
 use std::any::TypeId;
 use std::marker::PhantomData;
@@ -154,6 +154,23 @@ pub trait AnyType {
 }
 
 impl<T: ?Sized> AnyType for Probe<T> {}
+
+/// `(&probe).constructor(cx)` describes what a constructor builds, if the probe has one.
+pub trait Constructor<A> {
+    fn constructor(&self, cx: &mut Recorder);
+}
+
+impl<F: Callable<A, Output: Outline>, A> Constructor<A> for Probe<F> {
+    fn constructor(&self, cx: &mut Recorder) {
+        F::Output::outline(cx);
+    }
+}
+
+pub trait NoConstructor {
+    fn constructor(&self, _: &mut Recorder) {}
+}
+
+impl<T> NoConstructor for &Probe<T> {}
 
 /// The translator knows these by name.
 macro_rules! leaves {

@@ -67,6 +67,11 @@ impl<T> Probe<T> {
         value
     }
 
+    /// Unlike [`Self::of`], keeps what is expected of an operator's result from its operand.
+    pub fn operand(self, value: T) -> (T,) {
+        (value,)
+    }
+
     pub fn get(self) -> T {
         any()
     }
@@ -166,11 +171,21 @@ pub struct ThisFunction;
 #[diagnostic::on_unimplemented(
     message = "this function cannot be called in device code",
     label = "not a `#[device]` function",
-    note = "put `#[device]` on the function; of the standard library, device code has the part that `docs/language.md` lists"
+    note = "put `#[device]` on the function; of the standard library, device code has the part that needs no heap and that the manual lists"
 )]
 pub trait DeviceFunction {}
 
-impl<T: DeviceFunction> Unmarked<T> {
+#[diagnostic::on_unimplemented(
+    message = "this method cannot be called in device code",
+    label = "not a `#[device]` method",
+    note = "put `#[device]` on its `impl` or trait; of the standard library, device code has the part that needs no heap and that the manual lists"
+)]
+pub trait MethodIsMarkedDevice {}
+
+impl<T> Unmarked<T>
+where
+    Self: DeviceFunction,
+{
     pub fn __device() {}
 }
 

@@ -154,6 +154,11 @@ impl Recorder {
 
     /// A function used as a value.
     pub fn item<F, D: Describer>(&mut self, slot: usize, _: Probe<(F, D)>) {
+        if size_of::<F>() != 0 {
+            let reason = "device code has no function pointers; use a generic parameter bounded \
+                          by `Fn`, or choose with `match`";
+            return self.fact(slot, Fact::Refusal(reason.into()));
+        }
         let function = self.function::<D>();
         self.define::<F>(Some(|_, _| 0), || Shape::Function(function));
         self.ty(slot, Probe::<F>::NEW);

@@ -1,4 +1,16 @@
 //! Kernels against rustc. Each test is written once, and runs on every device present.
 
+mod barriers;
+mod closures;
 mod compiles;
+mod constants;
+mod control_flow;
 mod harness;
+mod layout;
+mod names;
+mod operators;
+mod panics;
+mod patterns;
+mod refusals;
+mod traits;
+mod views;

@@ -1,0 +1,88 @@
+//! Names keep their meaning, whatever C++ or a macro would make of them.
+#![allow(non_snake_case, non_camel_case_types)]
+
+use crate::harness::agrees;
+use chevrons::prelude::*;
+
+#[device]
+#[derive(Clone, Copy)]
+struct float4 {
+    r#struct: i32,
+    class: i32,
+    größe: i32,
+    grüße: i32,
+}
+
+#[device]
+fn threadIdx(NULL: i32, M_PI: i32, launch: i32) -> i32 {
+    let (u32, __shared__, 出力, caller) = (NULL, M_PI * 10, launch * 100, 1000);
+    let double = float4 {
+        r#struct: u32,
+        class: __shared__,
+        größe: 出力,
+        grüße: caller,
+    };
+    double.r#struct + double.class + double.größe - double.grüße
+}
+
+mod left {
+    #[chevrons::device]
+    pub fn value() -> i32 {
+        1
+    }
+}
+
+mod right {
+    #[chevrons::device]
+    pub fn value() -> i32 {
+        2
+    }
+}
+
+macro_rules! hygienic {
+    ($name:ident, $variable:ident, $label:lifetime) => {
+        #[device]
+        fn $name(x: i32) -> i32 {
+            let $variable = x;
+            let t = 1000;
+            $label: loop {
+                'l: loop {
+                    if $variable > 0 {
+                        break $label;
+                    }
+                    break 'l;
+                }
+                return t;
+            }
+            $variable * 2 + t
+        }
+    };
+}
+hygienic!(two_called_t, t, 'l);
+
+#[device]
+fn names(x: i32) -> [i32; 4] {
+    use left::value as right_value;
+    let first = {
+        struct Local(u8);
+        Local(x as u8).0 as i32
+    };
+    let second = {
+        struct Local(i64, i64);
+        fn sum(Local(a, b): Local) -> i64 {
+            a + b
+        }
+        sum(Local(x as i64, 5)) as i32
+    };
+    [
+        threadIdx(x, 2, 3),
+        right_value() * 10 + right::value(),
+        two_called_t(x),
+        first + second,
+    ]
+}
+
+#[test]
+fn names_keep_their_meaning() {
+    agrees!(names, i32 => [i32; 4], [-1, 7]);
+}

@@ -1,0 +1,237 @@
+//! Methods, traits and operators resolve as they do on the host.
+
+use crate::harness::agrees;
+use chevrons::prelude::*;
+use std::cmp::Ordering;
+use std::ops::{Add, AddAssign, Index, IndexMut, Mul, Neg};
+
+#[device]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+struct Pair<T>(T, T);
+
+#[device]
+impl<T: Add<Output = T>> Add for Pair<T> {
+    type Output = Self;
+
+    fn add(self, Pair(a, b): Self) -> Self::Output {
+        Self(self.0 + a, self.1 + b)
+    }
+}
+
+#[device]
+impl<T: Copy + Mul<Output = T>> Mul<T> for &Pair<T> {
+    type Output = Pair<T>;
+
+    fn mul(self, by: T) -> Pair<T> {
+        Pair(self.0 * by, self.1 * by)
+    }
+}
+
+#[device]
+impl Mul<Pair<i32>> for i32 {
+    type Output = i32;
+
+    fn mul(self, pair: Pair<i32>) -> i32 {
+        self * pair.0 - pair.1
+    }
+}
+
+#[device]
+impl<T: AddAssign + Copy> AddAssign<T> for Pair<T> {
+    fn add_assign(&mut self, both: T) {
+        self.0 += both;
+        self.1 += both;
+    }
+}
+
+#[device]
+impl<T> Neg for Pair<T> {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Pair(self.1, self.0)
+    }
+}
+
+#[device]
+impl<T> Index<bool> for Pair<T> {
+    type Output = T;
+
+    fn index(&self, second: bool) -> &T {
+        if second { &self.1 } else { &self.0 }
+    }
+}
+
+#[device]
+impl<T> IndexMut<bool> for Pair<T> {
+    fn index_mut(&mut self, second: bool) -> &mut T {
+        if second { &mut self.1 } else { &mut self.0 }
+    }
+}
+
+#[device]
+fn doubled<T: Copy + Add<Output = T>>(x: T) -> T {
+    x + x
+}
+
+#[device]
+fn operators(x: i32) -> [i32; 5] {
+    let mut pair = -doubled(Pair(x, 3));
+    pair += 1;
+    pair[x > 0] *= 10;
+    let nested = doubled(Pair(pair, &pair * 2));
+    [
+        pair[false],
+        pair[true],
+        nested.1.0,
+        7 * pair,
+        (nested.0 < nested.1) as i32,
+    ]
+}
+
+#[test]
+fn overloaded_operators() {
+    agrees!(operators, i32 => [i32; 5], [-4, 0, 5]);
+}
+
+#[test]
+fn marked_types_still_serve_the_host() {
+    let mut words = Pair(String::from("a"), String::from("b"));
+    words[true].push('c');
+    assert_eq!((-words).0, "bc");
+    let shape: &dyn Shape = &Square(3);
+    assert_eq!(shape.twice_the_area(), 18);
+}
+
+/// Compares by its last digit.
+#[device]
+#[derive(Clone, Copy)]
+struct Digit(u32);
+
+#[device]
+impl PartialEq for Digit {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 % 10 == other.0 % 10
+    }
+}
+
+#[device]
+impl PartialOrd for Digit {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        match (self.0 % 10, other.0 % 10) {
+            (a, b) if a < b => Some(Ordering::Less),
+            (a, b) if a == b => Some(Ordering::Equal),
+            _ => None,
+        }
+    }
+}
+
+#[device]
+#[allow(clippy::op_ref)]
+fn comparisons((a, b): (u32, u32)) -> [bool; 9] {
+    let (x, y, nan) = (Digit(a), Digit(b), f32::NAN);
+    [
+        x != y,
+        &x == &y,
+        x <= y,
+        x > y,
+        Pair(x, y) == Pair(y, x),
+        (1, Some(x)) < (1, Some(y)),
+        [a, 1][..] < [b][..],
+        (a, nan) >= (b, 0.0),
+        None < Some([a, b]),
+    ]
+}
+
+#[test]
+fn derived_comparisons_call_marked_ones() {
+    agrees!(comparisons, (u32, u32) => [bool; 9], [(1, 11), (2, 13), (14, 3), (5, 5)]);
+}
+
+#[device]
+trait Shape {
+    fn area(&self) -> i32;
+
+    fn twice_the_area(&self) -> i32 {
+        2 * self.area()
+    }
+}
+
+#[device]
+mod land {
+    pub trait Plot {
+        type Unit: Copy;
+        const UNITS: [Self::Unit; 2];
+
+        fn area(&self) -> i32;
+
+        fn unit<const SECOND: bool>() -> Self::Unit {
+            Self::UNITS[SECOND as usize]
+        }
+    }
+}
+
+#[device]
+struct Square(i32);
+
+#[device]
+impl Shape for Square {
+    fn area(&self) -> i32 {
+        self.0 * self.0
+    }
+}
+
+#[device]
+impl land::Plot for Square {
+    type Unit = (u8, Pair<i32>);
+    const UNITS: [Self::Unit; 2] = [(1, Pair(2, 3)), (4, Pair(5, 6))];
+
+    fn area(&self) -> i32 {
+        -self.0 + Self::unit::<false>().0 as i32
+    }
+}
+
+#[device]
+impl<S: Shape> Shape for Pair<S> {
+    fn area(&self) -> i32 {
+        self.0.area() + self.1.twice_the_area()
+    }
+}
+
+#[device]
+impl Square {
+    const UNIT: Self = Self(1);
+
+    fn new(side: i32) -> Self {
+        Self(side)
+    }
+
+    fn twice_the_area(&self) -> i32 {
+        -1
+    }
+
+    fn grow(&mut self, by: i32) -> &mut Self {
+        self.0 += by;
+        self
+    }
+}
+
+#[device]
+fn methods(side: i32) -> [i32; 5] {
+    use land::Plot as Renamed;
+    let mut squares = [Square::new(side), Square::UNIT];
+    squares[0].grow(1).grow(side);
+    let [square, unit] = squares;
+    [
+        square.twice_the_area(),
+        Shape::twice_the_area(&square),
+        <Square as Renamed>::area(&square),
+        Square::unit::<true>().1.1,
+        Pair(square, unit).twice_the_area(),
+    ]
+}
+
+#[test]
+fn methods_of_one_name_stay_apart() {
+    agrees!(methods, i32 => [i32; 5], [0, 2]);
+}

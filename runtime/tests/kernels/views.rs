@@ -1,0 +1,115 @@
+//! `SliceMut`, however it is reached.
+
+use crate::harness::on_each_device;
+use chevrons::prelude::*;
+
+#[device]
+#[derive(Clone, Copy, Debug, PartialEq, Element)]
+struct Cell {
+    tag: u8,
+    counts: [u16; 2],
+}
+
+#[device]
+impl Cell {
+    fn total(&self) -> u16 {
+        self.counts[0] + self.counts[1]
+    }
+
+    fn counts(&self) -> &[u16] {
+        &self.counts
+    }
+}
+
+#[device]
+impl std::ops::AddAssign<u8> for Cell {
+    fn add_assign(&mut self, more: u8) {
+        self.tag += more;
+    }
+}
+
+#[kernel]
+fn write_parts(cells: SliceMut<Cell>) {
+    match block_idx().x {
+        0 => cells[thread_idx().x].tag = 1,
+        part => cells[thread_idx().x].counts[part - 1] += part as u16,
+    }
+}
+
+#[test]
+fn blocks_write_different_parts_of_one_element() {
+    on_each_device(|| {
+        let mut cells = Buffer::zeroed(64)?;
+        launch!(write_parts<<<3, 64>>>(&mut cells))?;
+        assert_eq!(
+            cells.to_vec()?,
+            [Cell {
+                tag: 1,
+                counts: [1, 2]
+            }; 64]
+        );
+        Ok(())
+    });
+}
+
+#[device]
+struct Grid<'a> {
+    cells: SliceMut<'a, Cell>,
+    scratch: [[u16; 2]; 2],
+}
+
+#[device]
+impl Grid<'_> {
+    fn bump(&self, i: usize) {
+        self.cells[i].counts[1] += self.cells[i].total();
+        self.cells[i] += 5;
+    }
+}
+
+#[kernel]
+fn indirect(cells: SliceMut<Cell>, out: SliceMut<u16>) {
+    let halves = [cells.slice(..1), cells.slice(1..=2)];
+    halves[1][0].counts[0] = 3;
+    let mut grid = Grid {
+        cells: halves[1],
+        scratch: [[0; 2]; 2],
+    };
+    grid.bump(0);
+    grid.scratch[1][0] = grid.cells[0].counts()[1];
+    (out[0], out[1]) = (grid.scratch[1][0], halves[1][0].tag as u16);
+
+    // A reference, or a pattern's binding, sees a copy.
+    let before = &cells[1];
+    cells[1].tag = 0;
+    out[2] = before.tag as u16;
+    match cells[1] {
+        Cell { ref counts, .. }
+            if {
+                cells[1].counts[0] = 9;
+                true
+            } =>
+        {
+            out[3] = counts[0]
+        }
+        _ => {}
+    }
+    // SAFETY: there are five elements.
+    unsafe { out.set_unchecked(4, out.get_unchecked(0) + halves[0].len() as u16) };
+}
+
+#[test]
+fn views_work_in_structs_and_arrays() {
+    on_each_device(|| {
+        let (mut cells, mut out) = (Buffer::zeroed(3)?, Buffer::zeroed(5)?);
+        launch!(indirect<<<1, 1>>>(&mut cells, &mut out))?;
+        assert_eq!(out.to_vec()?, [3, 5, 5, 3, 4]);
+        assert_eq!(
+            cells.to_vec()?[1],
+            Cell {
+                tag: 0,
+                counts: [9, 3]
+            }
+        );
+        Ok(())
+    });
+}
