@@ -28,3 +28,101 @@ template <class F, class T> DEVICE F wide_to_float(T a) {
     F size = F(top) * F(1ull << excess / 2) * F(1ull << (excess - excess / 2));
     return a < T(0) ? -size : size;
 }
+
+DEVICE f32 float_floor(f32 x) { return floorf(x); }
+DEVICE f64 float_floor(f64 x) { return floor(x); }
+
+DEVICE f32 float_ceil(f32 x) { return ceilf(x); }
+DEVICE f64 float_ceil(f64 x) { return ceil(x); }
+
+DEVICE f32 float_round(f32 x) { return roundf(x); }
+DEVICE f64 float_round(f64 x) { return round(x); }
+
+DEVICE f32 float_trunc(f32 x) { return truncf(x); }
+DEVICE f64 float_trunc(f64 x) { return trunc(x); }
+
+DEVICE f32 float_abs(f32 x) { return fabsf(x); }
+DEVICE f64 float_abs(f64 x) { return fabs(x); }
+
+DEVICE f32 float_sqrt(f32 x) { return sqrtf(x); }
+DEVICE f64 float_sqrt(f64 x) { return sqrt(x); }
+
+DEVICE f32 float_cbrt(f32 x) { return cbrtf(x); }
+DEVICE f64 float_cbrt(f64 x) { return cbrt(x); }
+
+DEVICE f32 float_exp(f32 x) { return expf(x); }
+DEVICE f64 float_exp(f64 x) { return exp(x); }
+
+DEVICE f32 float_exp2(f32 x) { return exp2f(x); }
+DEVICE f64 float_exp2(f64 x) { return exp2(x); }
+
+DEVICE f32 float_exp_m1(f32 x) { return expm1f(x); }
+DEVICE f64 float_exp_m1(f64 x) { return expm1(x); }
+
+DEVICE f32 float_ln(f32 x) { return logf(x); }
+DEVICE f64 float_ln(f64 x) { return log(x); }
+
+DEVICE f32 float_ln_1p(f32 x) { return log1pf(x); }
+DEVICE f64 float_ln_1p(f64 x) { return log1p(x); }
+
+DEVICE f32 float_log2(f32 x) { return log2f(x); }
+DEVICE f64 float_log2(f64 x) { return log2(x); }
+
+DEVICE f32 float_log10(f32 x) { return log10f(x); }
+DEVICE f64 float_log10(f64 x) { return log10(x); }
+
+DEVICE f32 float_sin(f32 x) { return sinf(x); }
+DEVICE f64 float_sin(f64 x) { return sin(x); }
+
+DEVICE f32 float_cos(f32 x) { return cosf(x); }
+DEVICE f64 float_cos(f64 x) { return cos(x); }
+
+DEVICE f32 float_tan(f32 x) { return tanf(x); }
+DEVICE f64 float_tan(f64 x) { return tan(x); }
+
+DEVICE f32 float_asin(f32 x) { return asinf(x); }
+DEVICE f64 float_asin(f64 x) { return asin(x); }
+
+DEVICE f32 float_acos(f32 x) { return acosf(x); }
+DEVICE f64 float_acos(f64 x) { return acos(x); }
+
+DEVICE f32 float_atan(f32 x) { return atanf(x); }
+DEVICE f64 float_atan(f64 x) { return atan(x); }
+
+DEVICE f32 float_sinh(f32 x) { return sinhf(x); }
+DEVICE f64 float_sinh(f64 x) { return sinh(x); }
+
+DEVICE f32 float_cosh(f32 x) { return coshf(x); }
+DEVICE f64 float_cosh(f64 x) { return cosh(x); }
+
+DEVICE f32 float_tanh(f32 x) { return tanhf(x); }
+DEVICE f64 float_tanh(f64 x) { return tanh(x); }
+
+DEVICE f32 float_round_ties_even(f32 x) { return rintf(x); }
+DEVICE f64 float_round_ties_even(f64 x) { return rint(x); }
+
+DEVICE f32 float_min(f32 a, f32 b) { return fminf(a, b); }
+DEVICE f64 float_min(f64 a, f64 b) { return fmin(a, b); }
+
+DEVICE f32 float_max(f32 a, f32 b) { return fmaxf(a, b); }
+DEVICE f64 float_max(f64 a, f64 b) { return fmax(a, b); }
+
+DEVICE f32 float_copysign(f32 a, f32 b) { return copysignf(a, b); }
+DEVICE f64 float_copysign(f64 a, f64 b) { return copysign(a, b); }
+
+DEVICE f32 float_abs_sub(f32 a, f32 b) { return fdimf(a, b); }
+DEVICE f64 float_abs_sub(f64 a, f64 b) { return fdim(a, b); }
+
+DEVICE f32 float_powf(f32 a, f32 b) { return powf(a, b); }
+DEVICE f64 float_powf(f64 a, f64 b) { return pow(a, b); }
+
+DEVICE f32 float_hypot(f32 a, f32 b) { return hypotf(a, b); }
+DEVICE f64 float_hypot(f64 a, f64 b) { return hypot(a, b); }
+
+DEVICE f32 float_atan2(f32 a, f32 b) { return atan2f(a, b); }
+DEVICE f64 float_atan2(f64 a, f64 b) { return atan2(a, b); }
+
+DEVICE f32 float_mul_add(f32 a, f32 b, f32 c) { return fmaf(a, b, c); }
+DEVICE f64 float_mul_add(f64 a, f64 b, f64 c) { return fma(a, b, c); }
+
+template <class F> DEVICE bool sign_bit(F x) { return to_bits(x) >> (8 * sizeof(F) - 1); }

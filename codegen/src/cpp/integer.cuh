@@ -57,3 +57,63 @@ template <class T> DEVICE u32 leading_zeros(T a) {
         return __clz(i32(u32(a) << unused >> unused)) - unused;
     }
 }
+
+template <class T> DEVICE T least_as() { return least<T>(); }
+
+template <class T> DEVICE T greatest_as() { return greatest<T>(); }
+
+template <class T> DEVICE Word<T> zero_extend(T a) {
+    constexpr u32 unused = 8 * (sizeof(Word<T>) - sizeof(T));
+    return Word<T>(a) << unused >> unused;
+}
+
+template <class T> DEVICE u32 count_ones(T a) {
+    if constexpr (sizeof(T) == 16) {
+        return __popcll(u64(a)) + __popcll(u64(u128(a) >> 64));
+    } else if constexpr (sizeof(T) == 8) {
+        return __popcll(u64(a));
+    } else {
+        return __popc(zero_extend(a));
+    }
+}
+
+template <class T> DEVICE T reverse_bits(T a) {
+    if constexpr (sizeof(T) == 16) {
+        return T(u128(__brevll(u64(a))) << 64 | __brevll(u64(u128(a) >> 64)));
+    } else if constexpr (sizeof(T) == 8) {
+        return T(__brevll(u64(a)));
+    } else {
+        return T(__brev(u32(a)) >> (32 - 8 * sizeof(T)));
+    }
+}
+
+template <class T> DEVICE u32 trailing_zeros(T a) { return leading_zeros(reverse_bits(a)); }
+
+template <class T> DEVICE T swap_bytes(T a) {
+    if constexpr (sizeof(T) == 16) {
+        return T(u128(swap_bytes(u64(a))) << 64 | swap_bytes(u64(u128(a) >> 64)));
+    } else if constexpr (sizeof(T) == 8) {
+        return T(u64(swap_bytes(u32(a))) << 32 | swap_bytes(u32(u64(a) >> 32)));
+    } else {
+        return T(__byte_perm(u32(a), 0, 0x0123) >> (32 - 8 * sizeof(T)));
+    }
+}
+
+template <class T> DEVICE T rotate_left(T a, u32 n) {
+    constexpr u32 bits = 8 * sizeof(T);
+    return T(zero_extend(a) << (n % bits) | zero_extend(a) >> ((0u - n) % bits));
+}
+
+// The upper half of the full product of two unsigned integers.
+template <class T> DEVICE T mul_high(T a, T b) {
+    if constexpr (sizeof(T) == 16) {
+        u128 a_low = u64(a), a_high = a >> 64, b_low = u64(b), b_high = b >> 64;
+        u128 first = a_high * b_low + (a_low * b_low >> 64);
+        u128 second = a_low * b_high + u64(first);
+        return a_high * b_high + (first >> 64) + (second >> 64);
+    } else if constexpr (sizeof(T) == 8) {
+        return __umul64hi(a, b);
+    } else {
+        return T(u64(a) * u64(b) >> 8 * sizeof(T));
+    }
+}

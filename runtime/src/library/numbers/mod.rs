@@ -1,6 +1,32 @@
 //! The methods of integers, floats, `bool` and `char`, of `num-traits` on them, and of `half`.
+//!
+//! A twin must apply to exactly the types that have the method. One that applied to more would
+//! take the place of a user's method of the same name.
 
-pub mod methods {}
+mod bits;
+mod bytes;
+mod division;
+mod float;
+mod float_bits;
+mod kinds;
+mod overflow;
+mod powers;
+mod signed;
+mod text;
+mod unsigned;
+
+pub mod methods {
+    pub use super::bits::{PrimInts as _, PrimIntsFirst as _};
+    pub use super::bytes::Bytes as _;
+    pub use super::division::{Division as _, DivisionFirst as _};
+    pub use super::float::{Floats as _, FloatsFirst as _};
+    pub use super::float_bits::{FloatBits as _, FloatBitsFirst as _};
+    pub use super::overflow::{Overflow as _, OverflowFirst as _};
+    pub use super::powers::{Powers as _, PowersFirst as _};
+    pub use super::signed::{SignedInts as _, SignedIntsFirst as _};
+    pub use super::text::{AsciiText as _, Bools as _, Chars as _};
+    pub use super::unsigned::{UnsignedInts as _, UnsignedIntsFirst as _};
+}
 
 pub mod traits {}
 

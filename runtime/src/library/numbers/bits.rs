@@ -1,0 +1,116 @@
+//! The methods that integers have both of their own and through `PrimInt`.
+
+use super::kinds::number;
+use chevrons_macros::library;
+use num_traits::PrimInt;
+
+// CUDA's hosts and devices are all little-endian.
+#[library(extend_numbers)]
+impl<T: PrimInt> PrimInts for T {
+    fn count_ones(self) -> u32 {
+        intrinsic!(cpp_count_ones(self) -> u32)
+    }
+
+    fn count_zeros(self) -> u32 {
+        intrinsic!(cpp_count_ones(complement(self)) -> u32)
+    }
+
+    fn leading_zeros(self) -> u32 {
+        intrinsic!(cpp_leading_zeros(self) -> u32)
+    }
+
+    fn leading_ones(self) -> u32 {
+        intrinsic!(cpp_leading_zeros(complement(self)) -> u32)
+    }
+
+    fn trailing_zeros(self) -> u32 {
+        intrinsic!(cpp_trailing_zeros(self) -> u32)
+    }
+
+    fn trailing_ones(self) -> u32 {
+        intrinsic!(cpp_trailing_zeros(complement(self)) -> u32)
+    }
+
+    fn rotate_left(self, n: u32) -> T {
+        intrinsic!(cpp_rotate_left(self, n) -> T)
+    }
+
+    fn rotate_right(self, n: u32) -> T {
+        intrinsic!(cpp_rotate_left(self, intrinsic!(raw_neg(n) -> u32)) -> T)
+    }
+
+    fn swap_bytes(self) -> T {
+        intrinsic!(cpp_swap_bytes(self) -> T)
+    }
+
+    fn reverse_bits(self) -> T {
+        intrinsic!(cpp_reverse_bits(self) -> T)
+    }
+
+    fn to_be(self) -> T {
+        intrinsic!(cpp_swap_bytes(self) -> T)
+    }
+
+    fn from_be(value: T) -> T {
+        intrinsic!(cpp_swap_bytes(value) -> T)
+    }
+
+    fn to_le(self) -> T {
+        number(self)
+    }
+
+    fn from_le(value: T) -> T {
+        number(value)
+    }
+
+    fn saturating_add(self, other: T) -> T {
+        if !intrinsic!(cpp_add_overflows(self, other) -> bool) {
+            intrinsic!(raw_add(self, other) -> T)
+        } else {
+            limit(other < number(0u8))
+        }
+    }
+
+    fn saturating_sub(self, other: T) -> T {
+        if !intrinsic!(cpp_sub_overflows(self, other) -> bool) {
+            intrinsic!(raw_sub(self, other) -> T)
+        } else {
+            limit(other > number(0u8))
+        }
+    }
+
+    fn pow(self, exponent: u32) -> T {
+        power(self, exponent as u64)
+    }
+}
+
+#[library(twin)]
+fn complement<T>(value: T) -> T {
+    intrinsic!(raw_bitxor(value, number::<i8, T>(-1)) -> T)
+}
+
+/// The least integer if `low`, and else the greatest.
+#[library(twin)]
+pub fn limit<T>(low: bool) -> T {
+    if low {
+        intrinsic!(cpp_least_as() -> T)
+    } else {
+        intrinsic!(cpp_greatest_as() -> T)
+    }
+}
+
+/// Overflows as `*` does, and only if the result does: the last square is left out.
+#[library(twin)]
+pub fn power<T: Copy>(mut base: T, mut exponent: u64) -> T {
+    let mut product: T = number(1u8);
+    while exponent != 0 {
+        if exponent & 1 != 0 {
+            product = dispatch!(<T>::mul(product, base) -> T);
+        }
+        exponent >>= 1;
+        if exponent != 0 {
+            base = dispatch!(<T>::mul(base, base) -> T);
+        }
+    }
+    product
+}
