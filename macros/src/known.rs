@@ -129,7 +129,7 @@ pub fn core_function(module: Option<&Ident>, name: &Ident) -> Option<String> {
             "swap replace take drop forget size_of size_of_val align_of transmute",
         ),
         ("array", "from_fn"),
-        ("cmp", "min max"),
+        ("cmp", "min max min_by max_by min_by_key max_by_key"),
         ("iter", "from_fn once repeat repeat_n empty zip successors"),
         ("convert", "identity"),
         (

@@ -3,32 +3,63 @@
 //! None of this runs on the CPU, which calls the real `core`. A method here is only a twin, which
 //! the copy of a body finds through [`methods`]. `docs/architecture.md` explains the forms that
 //! this code may use and users' code may not.
+//!
+//! A twin is never borrow-checked, so it may move a value out from behind a reference. Each twin
+//! that it calls is instantiated in the user's crate, so the common ones call few others.
 
 #![allow(missing_docs, reason = "`core` documents these items")]
 
+mod compare;
 mod control;
+mod convert;
 mod numbers;
+mod operators;
+mod option;
 mod range;
+mod result;
 mod slice;
 mod types;
 
-/// Everything that gives types their twins, for a copy to import without taking any name.
-pub mod methods {
-    pub use super::numbers::methods::*;
-    pub use super::slice::Slices as _;
-    pub use crate::describe::{
-        AnyType as _, DeepType as _, Indexable as _, OnlyIndex as _, OtherOperands as _,
-        OtherReceiver as _, OuterType as _,
+macro_rules! twin_traits {
+    (core: $($named:ident { $($name:ident)* })* ; types: $($module:ident { $($of:ident)* })*) => {
+        /// Everything that gives types their twins, for a copy to import without taking any name.
+        pub mod methods {
+            pub use super::numbers::methods::*;
+            pub use crate::describe::{
+                AnyType as _, DeepType as _, Indexable as _, OnlyIndex as _, OtherOperands as _,
+                OtherReceiver as _, OuterType as _,
+            };
+            $(pub use super::$named::{$($name as _),*};)*
+            $(pub use super::$module::{$($of as _),*};)*
+        }
+
+        /// The twins of `core`'s traits, under the same names, for paths such as `Default::default`.
+        pub mod traits {
+            pub use super::numbers::traits::*;
+            $(pub use super::$named::{$($name),*};)*
+        }
     };
 }
-
-/// The twins of `core`'s traits, under the same names, for paths such as `Default::default`.
-pub mod traits {
-    pub use super::numbers::traits::*;
+twin_traits! {
+    core:
+    compare { PartialEq PartialOrd Ord }
+    convert { Clone Default From Into AsRef AsMut }
+    operators { Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not }
+    operators { AddAssign SubAssign MulAssign DivAssign RemAssign }
+    operators { BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign };
+    types:
+    compare { Orderings }
+    option { Options OptionRefs OptionMuts OptionOptions OptionResults OptionPairs }
+    result { Results ResultRefs ResultResults ResultOptions }
+    slice { Slices }
 }
 
 /// The twins of `core`'s free functions, as `module_function`, and what sugar expands to.
 pub mod functions {
+    pub use super::compare::{
+        cmp_max, cmp_max_by, cmp_max_by_key, cmp_min, cmp_min_by, cmp_min_by_key,
+    };
     pub use super::control::{for_next, for_start, try_branch, try_leave};
+    pub use super::convert::convert_identity;
     pub use super::numbers::functions::*;
 }

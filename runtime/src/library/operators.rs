@@ -1,0 +1,48 @@
+//! The operators' traits, for calls such as `a.add(b)` and `fold(0, Add::add)`.
+
+use chevrons_macros::library;
+use std::ops;
+
+macro_rules! binary {
+    ($($name:ident $method:ident $assigning:ident $assign:ident)*) => {$(
+        #[library(extend)]
+        impl<A: ops::$name<B>, B> $name for A {
+            fn $method(self, other: B) -> <A as ops::$name<B>>::Output {
+                dispatch!(<A as ops::$name<B>>::$method(self, other) -> A::Output)
+            }
+        }
+
+        #[library(extend)]
+        impl<A: ops::$assigning<B>, B> $assigning for A {
+            fn $assign(&mut self, other: B) {
+                dispatch!(<A as ops::$assigning<B>>::$assign(self, other) -> ())
+            }
+        }
+    )*};
+}
+binary! {
+    Add add AddAssign add_assign
+    Sub sub SubAssign sub_assign
+    Mul mul MulAssign mul_assign
+    Div div DivAssign div_assign
+    Rem rem RemAssign rem_assign
+    BitAnd bitand BitAndAssign bitand_assign
+    BitOr bitor BitOrAssign bitor_assign
+    BitXor bitxor BitXorAssign bitxor_assign
+    Shl shl ShlAssign shl_assign
+    Shr shr ShrAssign shr_assign
+}
+
+#[library(extend)]
+impl<A: ops::Neg> Neg for A {
+    fn neg(self) -> A::Output {
+        -self
+    }
+}
+
+#[library(extend)]
+impl<A: ops::Not> Not for A {
+    fn not(self) -> A::Output {
+        !self
+    }
+}
