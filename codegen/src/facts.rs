@@ -26,6 +26,17 @@ pub struct Unit {
     pub types: HashMap<TypeId, Description>,
     /// The known methods of `core`'s traits.
     pub implementations: Vec<Implementation>,
+    /// The methods that types have of their own, without `#[device]`. A call of such a name runs
+    /// that method on the host, while its copy has found the twin of a trait's.
+    pub hidden: Vec<(TypeRef, &'static str)>,
+}
+
+/// Why a call is refused if `ty` has an unmarked `method` that hides a trait's.
+pub fn hidden_message(ty: &str, method: &str) -> String {
+    format!(
+        "`{ty}` has a method `{method}` that hides its trait's and is not device code; \
+         put `#[device]` on that `impl` too, or rename the method"
+    )
 }
 
 /// One instantiation of a function.

@@ -11,19 +11,41 @@ use quote::{quote, quote_spanned};
 use std::sync::{Mutex, PoisonError};
 use syn::Path;
 
-static NAMES: Mutex<Vec<String>> = Mutex::new(Vec::new());
+static FUNCTIONS: Names = Names::new();
 
-pub fn declare(name: &Ident) {
-    NAMES
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .push(text(name));
+/// The `#[device]` traits so far, which may have the names of traits in `core`.
+pub static TRAITS: Names = Names::new();
+
+pub struct Names(Mutex<Vec<String>>);
+
+impl Names {
+    const fn new() -> Self {
+        Self(Mutex::new(Vec::new()))
+    }
+
+    pub fn add(&self, name: &Ident) {
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(text(name));
+    }
+
+    fn has(&self, name: &Ident) -> bool {
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .contains(&text(name))
+    }
 }
 
-fn is_declared(path: &Path) -> bool {
-    let names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
-    path.get_ident()
-        .is_some_and(|name| names.contains(&text(name)))
+pub fn declare(function: &Ident) {
+    FUNCTIONS.add(function);
+}
+
+/// Whether the trait called `name`, in `path`, is taken to be one of the crate's own.
+pub fn is_own_trait(path: &Path, name: &Ident) -> bool {
+    let standard = |first: &syn::PathSegment| first.ident == "std" || first.ident == "core";
+    TRAITS.has(name) && !path.segments.first().is_some_and(standard)
 }
 
 /// An expression: `rest` after the struct that `path` names, or else after `fallback`.
@@ -34,7 +56,7 @@ pub fn beside(
     required: bool,
     rest: &TokenStream,
 ) -> TokenStream {
-    if is_declared(path) && !required {
+    if path.get_ident().is_some_and(|name| FUNCTIONS.has(name)) && !required {
         return quote!(#path #rest);
     }
     let (span, quiet) = (path.segments[path.segments.len() - 1].ident.span(), quiet());

@@ -74,9 +74,9 @@ pub fn text(name: &Ident) -> String {
     name.to_string().trim_start_matches("r#").to_owned()
 }
 
-/// The name of a method's twin.
+/// The name of a method's twin. rustc shows it when there is none, so it reads as a phrase.
 pub fn twin_name(method: &Ident) -> Ident {
-    Ident::new(&format!("__device_{}", text(method)), method.span())
+    Ident::new(&format!("{}_in_device_code", text(method)), method.span())
 }
 
 /// Silences the lints that generated code, or a second copy of the user's, could set off.

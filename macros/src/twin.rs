@@ -155,6 +155,10 @@ pub fn describe(
         self_type,
         own_name: matches!(owner, Owner::Free).then_some(&signature.ident),
     };
+    if matches!(owner, Owner::Free) && known::is_primitive(&signature.ident) {
+        let message = "a device function also takes its name as a type, which would hide the primitive; rename it";
+        return Err(syn::Error::new(signature.ident.span(), message));
+    }
     let mut walker = Walker::new(context, body.brace_token.span.open());
     check_signature(signature, &mut walker.errors);
     let pattern = |input: &FnArg| match input {
@@ -206,28 +210,39 @@ pub fn describe(
 /// Declares `__gate`, which has the error type if `body` has a type error. See `Gate`.
 fn gate(signature: &Signature, body: &Block, owner: Owner<'_>, mode: Mode) -> TokenStream {
     let (private, gate) = (private(), hidden("__gate"));
-    // The check could not tell its body what an `impl Trait` result is expected to be.
-    if mode == Mode::Library || is_opaque(&signature.output) {
+    if mode == Mode::Library {
         return quote!(let #gate = #private::Gate;);
     }
     let name = Ident::new("__check", proc_macro2::Span::call_site());
     let mut declared = plain_signature(signature, &name).0;
-    declared.output = parse_quote!(-> impl ::core::marker::Sized);
+    // An `impl Trait` result cannot be written on a closure, so the check returns it too.
+    let (opaque, result) = (is_opaque(&signature.output), result_type(signature));
+    declared.output = match opaque {
+        true => parse_quote!(-> (#result, impl ::core::marker::Sized)),
+        false => parse_quote!(-> impl ::core::marker::Sized),
+    };
     let mut defined = declared.clone();
     defined.inputs = signature.inputs.clone();
+    // Without a lifetime among its arguments, rustc finds the hidden type but overlooks its error.
+    // One that is early-bound leaves the rules of elision as they were.
+    for signature in [&mut declared, &mut defined] {
+        signature
+            .generics
+            .params
+            .insert(0, parse_quote!('__any: '__any));
+    }
     let output = match &signature.output {
         ReturnType::Default => quote!(-> ()),
         output => output.to_token_stream(),
     };
     let unsafety = signature.unsafety;
     let statements = &body.stmts;
-    let check = quote! {
-        #defined {
-            #private::stop();
-            #unsafety { || #output { #private::stop(); #(#statements)* } };
-            #private::Checked::NEW
-        }
+    let body = quote!({ #private::stop(); #(#statements)* });
+    let check = match opaque {
+        true => quote!((#private::returning(|| #body), #private::Checked::NEW)),
+        false => quote!(let _ = || #output #body; #private::Checked::NEW),
     };
+    let check = quote!(#defined { #private::stop(); #unsafety { #check } });
     let local = |generics: &Generics, implemented: &Generics, ty, supertrait: Option<&Path>| {
         let (parameters, arguments, bounds) = generics.split_for_impl();
         let implemented = implemented.split_for_impl().0;

@@ -1,11 +1,11 @@
 //! The state of the function being lowered: its locals, its statements and its facts.
 
 use super::{Lowerer, Result, Stop};
-use crate::facts::{self, Fact, TypeRef};
+use crate::facts::{self, Fact, RecordKind, TypeRef};
 use crate::ir::{self, Expr, ExprKind, Local, Stmt, StmtKind};
 use crate::program::{Location, Refusal};
 use crate::syntax::{self, Binding, Pattern, Position, Signature, Slot};
-use crate::types::{Ty, Type, Types};
+use crate::types::{Record, Ty, Type, Types};
 use std::collections::HashMap;
 
 pub const MISSING_FACT: &str =
@@ -178,7 +178,11 @@ impl<'l, 'a> Body<'l, 'a> {
     pub fn resolve(&mut self, ty: TypeRef) -> Result<Ty> {
         let ty = self.cx.module.types.resolve(self.cx.unit, ty);
         let types = &self.cx.module.types;
-        if types.contains(ty, &|ty| types.record(ty).is_some_and(|r| r.needs_drop)) {
+        // Tuples and `core`'s types need it only for their parts, which are looked at too.
+        let own_drop = |r: &Record| {
+            r.needs_drop && r.kind != RecordKind::Tuple && !r.name.starts_with("core::")
+        };
+        if types.contains(ty, &|ty| types.record(ty).is_some_and(own_drop)) {
             return self.refuse(format!(
                 "`{}` needs `Drop`, which device code never runs; use a type without it",
                 self.name(ty)

@@ -3,7 +3,7 @@
 use super::Result;
 use super::body::{Body, MISSING_FACT};
 use super::place::Access;
-use crate::facts::{Fact, FunctionId};
+use crate::facts::{Fact, FunctionId, hidden_message};
 use crate::ir::{Callee, Expr, ExprKind, StmtKind};
 use crate::syntax::{self, Slot};
 use crate::type_name;
@@ -20,7 +20,8 @@ impl Body<'_, '_> {
             return self.refuse(MISSING_FACT);
         };
         let signature = self.cx.signature(function);
-        let (parameters, _) = self.blame(signature)?;
+        let (parameters, result) = self.blame(signature)?;
+        self.check_not_hidden(function, parameters.first().copied(), result)?;
         let all: Vec<_> = receiver.into_iter().chain(arguments).collect();
         if all.len() != parameters.len() {
             return self.refuse(MISSING_FACT);
@@ -30,6 +31,27 @@ impl Body<'_, '_> {
             _ => this.value_as(all[index], parameters[index]),
         })?;
         self.call(function, arguments)
+    }
+
+    /// Refuses a call whose `Self`, which is that of its receiver or else its result, may have an
+    /// unmarked method of the same name.
+    fn check_not_hidden(
+        &mut self,
+        function: FunctionId,
+        first: Option<Ty>,
+        result: Ty,
+    ) -> Result<()> {
+        let (unit, callee) = (self.cx.unit, self.cx.syntax(function)?);
+        let by_core = callee.library && !self.source.library;
+        for &(ty, method) in unit.hidden.iter().filter(|hidden| hidden.1 == callee.name) {
+            let types = &mut self.cx.module.types;
+            let ty = types.resolve(unit, ty);
+            let subject = first.map_or(result, |first| types.pointee(first).unwrap_or(first));
+            if by_core && (subject == ty || method == "from" && result == ty) {
+                return self.refuse(hidden_message(&self.name(ty), method));
+            }
+        }
+        Ok(())
     }
 
     /// Redoes rustc's auto-deref and auto-ref, now that the method it chose is known.

@@ -236,6 +236,13 @@ impl Body<'_, '_> {
         };
         let Pattern::Range(low, high, inclusive) = pattern else {
             let value = value(self, pattern)?;
+            // A variant whose name is in capitals arrives as a constant, and needs no `PartialEq`.
+            if let ExprKind::Aggregate(variant, fields) = &value.kind
+                && fields.is_empty()
+                && self.types().record(value.ty).is_some()
+            {
+                return Ok(self.is_variant(&place, *variant));
+            }
             return self.compare(Eq, place, value);
         };
         let mut within = self.boolean(true);

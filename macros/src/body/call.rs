@@ -11,6 +11,27 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, Pat};
 
+/// Whether this is one of the usual ways to make a `Box`, a `Vec` or a `String`. The rest have no
+/// twins either, and get a less specific error.
+fn allocates(path: &syn::ExprPath, arguments: usize) -> bool {
+    let names: Vec<_> = path
+        .path
+        .segments
+        .iter()
+        .map(|s| s.ident.to_string())
+        .collect();
+    let [.., owner, name] = &names[..] else {
+        return false;
+    };
+    matches!(
+        (owner.as_str(), name.as_str(), arguments),
+        ("Box" | "Rc" | "Arc", "new", 1)
+            | ("Vec" | "String", "new", 0)
+            | ("Vec" | "String", "with_capacity", 1)
+            | ("String", "from", 1)
+    )
+}
+
 impl Walker<'_> {
     /// A closure must stay a bare argument, or rustc would not infer its parameters.
     fn arguments<'e>(&mut self, arguments: impl IntoIterator<Item = &'e Expr>) -> Vec<Out> {
@@ -47,6 +68,10 @@ impl Walker<'_> {
                 code
             };
             return self.construct(span, code, &text(name), numbered(fields), None);
+        }
+        if allocates(path, call.args.len()) {
+            let message = "this needs the heap, which device code does not have; use an array or a plain value";
+            return self.refuse(path, message);
         }
         let mut arguments = self.arguments(&call.args);
         if let Some(ty) = self.number_owner(path)
@@ -128,8 +153,9 @@ impl Walker<'_> {
         };
         let ty = (!is_argument).then(|| {
             // A block passes on what rustc expects of the closure, as a call would not.
-            let ((probe, slot), (_, label)) =
-                (self.type_probe(span), self.scopes.enter(None, false));
+            let (probe, slot) =
+                self.probe(span, |cx, slot, probe| quote!(#cx.closure(#slot, #probe);));
+            let (_, label) = self.scopes.enter(None, false);
             self.scopes.exit();
             code = quote!((#label: { if #private::any() { break #label #probe.get(); } #code }));
             slot

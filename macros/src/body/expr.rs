@@ -133,10 +133,7 @@ impl Walker<'_> {
                 let (mutability, place) = (&borrow.mutability, self.expr(&borrow.expr));
                 let mut code = quote_spanned!(span=> &#mutability #place);
                 // A reference to a closure cannot be put together from its name.
-                if matches!(
-                    bare(&borrow.expr),
-                    Expr::Path(_) | Expr::Closure(_) | Expr::Field(_)
-                ) {
+                if matches!(bare(&borrow.expr), Expr::Path(_) | Expr::Field(_)) {
                     let (probe, _) = self.built_probe(span);
                     code = quote!(#probe.of(#code));
                 }
@@ -266,7 +263,7 @@ impl Walker<'_> {
             Kind::View => quote_spanned!(span=> (*#base.__element(#key))),
             Kind::Unknown => {
                 let (probe, _) = self.probe(span, |cx, _, probe| quote!(#cx.part(#probe);));
-                quote_spanned!(span=> (*#probe.call(#base.__device_index(#key).place())))
+                quote_spanned!(span=> (*#probe.call(#base.__subscript(#key).place())))
             }
         };
         self.out(span, code, node!(Index, base, key))

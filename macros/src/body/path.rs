@@ -3,6 +3,7 @@
 use super::node::node;
 use super::{Out, Walker};
 use crate::declared;
+use crate::device::Mode;
 use crate::generics::twin_name;
 use crate::invocation::private_at;
 use crate::known;
@@ -127,7 +128,9 @@ impl Walker<'_> {
             by_name: false,
         };
 
-        if let Some(owner) = owner.map(|owner| &owner.ident) {
+        if let Some(owner) = owner.map(|owner| &owner.ident)
+            && (self.cx.mode == Mode::Library || !declared::is_own_trait(&path.path, owner))
+        {
             if known::is_core_trait(owner) {
                 return linked(quote_spanned!(span=> #private::traits::#owner::#method #arguments));
             }

@@ -30,13 +30,7 @@ pub fn expand(mut block: ItemImpl, mode: Mode) -> syn::Result<TokenStream> {
     let (private, quiet, mut errors) = (private(), quiet(), Errors::default());
     let (name, ty) = (&of.segments[of.segments.len() - 1].ident, &block.self_ty);
     let owner = Owner::Impl(&block.generics, ty, Some(&of));
-    let plain = block.items.iter().filter_map(|item| match item {
-        ImplItem::Fn(method) if method.sig.generics.params.is_empty() => {
-            Some(method.sig.ident.clone())
-        }
-        _ => None,
-    });
-    let hiding = hiding::of_core_trait(&block, &plain.collect::<Vec<_>>());
+    let hiding = hiding::of_core_impl(&block, name);
     let associated = impls::associated_types(&block);
     for item in &mut block.items {
         let ImplItem::Fn(method) = item else { continue };
@@ -76,8 +70,8 @@ pub fn expand(mut block: ItemImpl, mode: Mode) -> syn::Result<TokenStream> {
                 quote!(Some(|#cx| #cx.ask(<#ty as #of>::#ident)))
             }
         };
-        let (called, text, check) = (hidden("__method"), ident.to_string(), &hiding.statements);
-        let prologue = described.prologue(&quote!(#associated let #called = #text; #check));
+        let check = &hiding.statements;
+        let prologue = described.prologue(&quote!(#associated #check));
         let prologue = quote! {
             #quiet
             const _: () = {

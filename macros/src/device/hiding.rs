@@ -6,27 +6,26 @@
 use crate::generics::{self, hidden, mentions, quiet, text, twin_name};
 use crate::invocation::private;
 use crate::known;
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
-use syn::{ItemImpl, Path, Type};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{ImplItem, ItemImpl, Path, Type};
 
 /// The two halves of a check.
 #[derive(Default)]
 pub struct Check {
     /// Goes beside the impl, since its trait is in scope for everything inside it.
     items: TokenStream,
-    /// Refuses the function being described, if the method named by `__method` is hidden.
+    /// For a describer. Those of a `#[device]` trait check the method that `__method` names.
     pub statements: TokenStream,
 }
 
 impl Check {
-    pub fn around(&self, block: &ItemImpl) -> TokenStream {
+    pub fn around(&self, block: impl ToTokens) -> TokenStream {
         let (items, quiet) = (&self.items, quiet());
-        let conditions = block.attrs.iter().filter(|a| a.path().is_ident("cfg"));
         match items.is_empty() {
             true => quote!(#block),
             false => {
-                quote!(#(#conditions)* const _: () = { #quiet struct __Hiding; #quiet const _: () = { #items }; #block };)
+                quote!(const _: () = { #quiet struct __Hiding; #quiet const _: () = { #items }; #block };)
             }
         }
     }
@@ -51,13 +50,8 @@ fn is_concrete(block: &ItemImpl) -> bool {
 }
 
 /// `list` calls the macro `__check_hiding` with each method's text, name and twin.
-fn in_isolation(block: &ItemImpl, list: TokenStream) -> Check {
-    let (private, ty, cx, called) = (
-        private(),
-        &block.self_ty,
-        hidden("__cx"),
-        hidden("__method"),
-    );
+fn in_isolation(ty: &Type, list: TokenStream) -> Check {
+    let (private, cx, called) = (private(), hidden("__cx"), hidden("__method"));
     let items = quote! {
         macro_rules! __check_hiding {
             ($($text:literal $method:ident $twin:ident)*) => {
@@ -94,7 +88,7 @@ pub fn of_trait(block: &ItemImpl, of: &Path) -> Check {
     if !can_have_methods(block) {
         return Check::default();
     } else if is_concrete(block) {
-        return in_isolation(block, list);
+        return in_isolation(&block.self_ty, list);
     }
     // A generic type cannot be carried away from its bounds.
     let statements = quote! {
@@ -117,13 +111,54 @@ pub fn of_trait(block: &ItemImpl, of: &Path) -> Check {
     }
 }
 
-pub fn of_core_trait(block: &ItemImpl, methods: &[Ident]) -> Check {
-    let (texts, twins) = (methods.iter().map(text), methods.iter().map(twin_name));
+/// The methods that one of `core`'s traits gives a type, beyond those that an impl spells out.
+/// Only those that have no generic parameters can be checked.
+fn provided(name: &Ident) -> &'static str {
+    match name.to_string().as_str() {
+        "Clone" => "clone",
+        "Default" => "default",
+        "PartialEq" => "eq ne",
+        "PartialOrd" => "partial_cmp lt le gt ge",
+        "Ord" => "cmp min max clamp",
+        "Iterator" => "count last nth sum product min max take skip step_by rev enumerate peekable",
+        _ => "",
+    }
+}
+
+/// Checks the methods of `traits` of `core`, and `more`, for a type that has no parameters.
+pub fn of_core_traits(ty: &Type, traits: &[Ident], more: Vec<Ident>) -> Check {
+    let provided = traits
+        .iter()
+        .flat_map(|name| provided(name).split_whitespace());
+    let mut texts: Vec<_> = provided
+        .map(str::to_owned)
+        .chain(more.iter().map(text))
+        .collect();
+    texts.sort();
+    texts.dedup();
+    if texts.is_empty() {
+        return Check::default();
+    }
+    let methods: Vec<_> = texts
+        .iter()
+        .map(|text| Ident::new(text, Span::call_site()))
+        .collect();
+    let (twins, cx) = (methods.iter().map(twin_name), hidden("__cx"));
+    Check {
+        statements: quote!(#cx.hidden_in_core::<Self>(&[#(#texts),*], __Hiding::hides);),
+        ..in_isolation(ty, quote!(__check_hiding! { #(#texts #methods #twins)* }))
+    }
+}
+
+pub fn of_core_impl(block: &ItemImpl, name: &Ident) -> Check {
+    let plain = block.items.iter().filter_map(|item| match item {
+        ImplItem::Fn(method) if method.sig.generics.params.is_empty() => {
+            Some(method.sig.ident.clone())
+        }
+        _ => None,
+    });
     match can_have_methods(block) && is_concrete(block) {
-        true => in_isolation(
-            block,
-            quote!(__check_hiding! { #(#texts #methods #twins)* }),
-        ),
+        true => of_core_traits(&block.self_ty, std::slice::from_ref(name), plain.collect()),
         false => Check::default(),
     }
 }

@@ -12,11 +12,10 @@ use syn::{ImplItem, ItemImpl, Path, Type};
 
 pub fn expand(mut block: ItemImpl, mode: Mode, direct: bool) -> syn::Result<TokenStream> {
     let of = block.trait_.as_ref().map(|(_, path, _)| path.clone());
-    if let Some(name) = of
-        .as_ref()
-        .and_then(|path| path.segments.last())
-        .map(|last| &last.ident)
+    if let Some(path) = &of
+        && let Some(syn::PathSegment { ident: name, .. }) = path.segments.last()
     {
+        let own = mode == Mode::User && crate::declared::is_own_trait(path, name);
         let refusal = match name.to_string().as_str() {
             "Drop" => Some("device code never runs `Drop`; do the work in a method, and call that"),
             "Deref" | "DerefMut" => Some(
@@ -28,10 +27,10 @@ pub fn expand(mut block: ItemImpl, mode: Mode, direct: bool) -> syn::Result<Toke
             _ => None,
         };
         match refusal {
-            _ if known::is_host_trait(name) => return Ok(block.into_token_stream()),
+            _ if known::is_host_trait(name) && !own => return Ok(block.into_token_stream()),
             Some(message) if direct => return Err(syn::Error::new(name.span(), message)),
             Some(_) => return Ok(block.into_token_stream()),
-            None if known::is_core_trait(name) => return core_impl::expand(block, mode),
+            None if known::is_core_trait(name) && !own => return core_impl::expand(block, mode),
             None => {}
         }
     }

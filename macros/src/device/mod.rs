@@ -10,8 +10,9 @@ pub mod types;
 
 use crate::errors::{self, Errors};
 use crate::generics::hidden;
+use crate::invocation::root_at;
 use crate::twin::{self, Owner, twin_attributes, twin_signature};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Attribute, Item, ItemFn, ItemMod};
 
@@ -55,8 +56,11 @@ pub fn broken_twin(function: &ItemFn, error: syn::Error) -> TokenStream {
     let (visibility, name) = (&function.vis, &function.sig.ident);
     let attributes = twin_attributes(&function.attrs);
     let mut errors = error.into_iter().map(syn::Error::into_compile_error);
+    if crate::known::is_primitive(name) {
+        return errors.collect();
+    }
     let first = errors.next();
-    quote!(#attributes #visibility type #name = #first; #(#errors)*)
+    quote!(#attributes #visibility type #name = [(); #first]; #(#errors)*)
 }
 
 /// `direct` is unset for an item that is marked only by its module, and so may be host code.
@@ -110,8 +114,10 @@ fn carrier(function: &ItemFn, described: &twin::Described) -> TokenStream {
 fn module(mut module: ItemMod, mode: Mode) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
     for inner in module.content.iter().flat_map(|content| &content.1) {
-        if let Item::Fn(function) = inner {
-            crate::declared::declare(&function.sig.ident);
+        match inner {
+            Item::Fn(function) => crate::declared::declare(&function.sig.ident),
+            Item::Trait(declaration) => crate::declared::TRAITS.add(&declaration.ident),
+            _ => {}
         }
     }
     for inner in module.content.iter_mut().flat_map(|content| &mut content.1) {
@@ -130,6 +136,16 @@ fn module(mut module: ItemMod, mode: Mode) -> syn::Result<TokenStream> {
                     == "cfg(test)"
         };
         if !leading_attributes(inner).iter().any(own) {
+            // The compiler then applies the condition before anything is made from the item.
+            if leading_attributes(inner)
+                .iter()
+                .any(|a| a.path().is_ident("cfg"))
+                && mode == Mode::User
+            {
+                let root = root_at(Span::call_site());
+                *inner = Item::Verbatim(quote!(#[#root::device] #inner));
+                continue;
+            }
             match item(inner.clone(), mode, false) {
                 Ok(tokens) => *inner = Item::Verbatim(tokens),
                 Err(error) => errors.push(error),

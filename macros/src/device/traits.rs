@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use syn::{ItemTrait, Path, TraitItem, TraitItemFn, Visibility, parse_quote};
 
 pub fn expand(mut declaration: ItemTrait, mode: Mode) -> syn::Result<TokenStream> {
+    crate::declared::TRAITS.add(&declaration.ident);
     let (private, quiet, cx) = (private(), quiet(), hidden("__cx"));
     let (name, arguments) = (&declaration.ident, declaration.generics.split_for_impl().1);
     let (of, title): (Path, _) = (parse_quote!(#name #arguments), text(name));

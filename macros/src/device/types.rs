@@ -1,6 +1,6 @@
 //! `#[device]` on a struct or an enum: impls that describe it.
 
-use super::element;
+use super::{element, hiding};
 use crate::body::member_name;
 use crate::generics::{hidden, quiet, text};
 use crate::invocation::private;
@@ -45,10 +45,13 @@ pub fn mark(mut input: DeriveInput) -> syn::Result<TokenStream> {
 }
 
 pub fn describe(input: &DeriveInput) -> syn::Result<TokenStream> {
-    let (descriptions, storable) = (
-        impls(input, "device_type", &quote!())?,
-        element::storable(input),
-    );
+    let (name, derives) = (&input.ident, words(&input.attrs, "device_type"));
+    let hiding = match input.generics.params.is_empty() {
+        true => hiding::of_core_traits(&parse_quote!(#name), &derives, Vec::new()),
+        false => hiding::Check::default(),
+    };
+    let descriptions = hiding.around(impls(input, "device_type", &hiding.statements)?);
+    let storable = element::storable(input);
     Ok(quote!(#descriptions #storable))
 }
 

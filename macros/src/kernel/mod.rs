@@ -95,7 +95,7 @@ fn kernel(options: TokenStream, mut function: ItemFn) -> syn::Result<TokenStream
     let (private, quiet) = (private(), quiet());
     let (visibility, name) = (&function.vis, &function.sig.ident);
     let mut uncallable = function.sig.clone();
-    let guard = parse_quote!(for<'__any> #private::DirectCall<'__any>: #private::Launched);
+    let guard = parse_quote!(for<'call> #private::DirectCall<'call>: #private::Launched);
     uncallable
         .generics
         .make_where_clause()
@@ -106,14 +106,15 @@ fn kernel(options: TokenStream, mut function: ItemFn) -> syn::Result<TokenStream
         &quote!(),
     );
     let launcher = Launcher::new(&signature, &parameters);
-    let (declaration, stub) = (launcher.declaration(), stub::methods(&launcher));
-    let (generics, ty) = (&launcher.generics, launcher.ty(quote!('__launch)));
+    let (declaration, (entry, stub)) = (launcher.declaration(), stub::methods(&launcher));
+    let (generics, ty) = (&launcher.generics, launcher.ty(quote!('launch)));
     let (parameters, _, bounds) = generics.split_for_impl();
     let handle = launcher.handle(&options);
     let (native, body) = (&function.sig, &function.block);
     Ok(quote! {
         #(#docs)* #quiet #visibility #uncallable {}
         #[doc(hidden)] #quiet #visibility struct #name #declaration
+        #[doc(hidden)] #quiet impl #parameters #ty #bounds { #entry }
         const _: () = {
             #(#attributes)* #[inline] #[allow(clippy::too_many_arguments)] #native #body
             // A parameter of the stub may have the kernel's own name.
@@ -178,7 +179,7 @@ impl<'a> Launcher<'a> {
                 }),
         );
         generics.make_where_clause().predicates.extend(bounds);
-        generics.params.insert(0, parse_quote!('__launch));
+        generics.params.insert(0, parse_quote!('launch));
         Self {
             signature,
             parameters,
@@ -202,8 +203,8 @@ impl<'a> Launcher<'a> {
             GenericParam::Lifetime(_) => quote!(),
         });
         let types = generics.type_params().map(|parameter| &parameter.ident);
-        quote!(<'__launch #(, #parameters)*> {
-            config: #private::Config<'__launch>,
+        quote!(<'launch #(, #parameters)*> {
+            config: #private::Config<'launch>,
             types: ::core::marker::PhantomData<(#(*const #types,)*)>,
         })
     }
@@ -216,7 +217,7 @@ impl<'a> Launcher<'a> {
             self.definition(options),
         );
         let (parameters, _, bounds) = self.generics.split_for_impl();
-        let (ty, key) = (self.ty(quote!('__launch)), self.ty(quote!('static)));
+        let (ty, key) = (self.ty(quote!('launch)), self.ty(quote!('static)));
         let (items, handle) = if self.arguments.is_empty() {
             let items = quote! {
                 static __HANDLE: #root::Kernel = #root::Kernel::__new(#definition);

@@ -14,7 +14,7 @@ pub enum Passing {
     Closure(Ident),
     /// `&[T]`, `SliceMut<T>` or a raw pointer.
     Buffer {
-        element: Type,
+        element: Box<Type>,
         writes: bool,
         pointer: bool,
     },
@@ -102,7 +102,7 @@ pub fn parameters(signature: &Signature) -> syn::Result<Vec<Parameter>> {
 
 fn passing(ty: &Type, generics: &Generics) -> Result<Passing, String> {
     let buffer = |element: &Type, writes, pointer| Passing::Buffer {
-        element: element.clone(),
+        element: Box::new(element.clone()),
         writes,
         pointer,
     };

@@ -72,7 +72,8 @@ impl Packing {
     }
 }
 
-pub fn methods(launcher: &Launcher<'_>) -> TokenStream {
+/// The methods that `launch!` calls, and the stub.
+pub fn methods(launcher: &Launcher<'_>) -> (TokenStream, TokenStream) {
     let (private, root, signature) = (private(), root_at(Span::call_site()), launcher.signature);
     let mut packing = Packing::default();
     (launcher.parameters.iter().enumerate())
@@ -97,9 +98,9 @@ pub fn methods(launcher: &Launcher<'_>) -> TokenStream {
         true => (quote!(launch), None),
         false => (quote!(launch_converting), Some(quote!(&[#(#compound),*],))),
     };
-    quote! {
+    let entry = quote! {
         #[inline(always)]
-        pub fn __launcher(config: #private::Config<'__launch>) -> Self {
+        pub fn __launcher(config: #private::Config<'launch>) -> Self {
             Self { config, types: ::core::marker::PhantomData }
         }
 
@@ -107,7 +108,8 @@ pub fn methods(launcher: &Launcher<'_>) -> TokenStream {
         pub #unsafety fn #launch(self, #(#declared),*) -> #root::Result<()> {
             self.#stub(#(#names),*)
         }
-
+    };
+    let stub = quote! {
         #[inline(never)]
         fn #stub(self, #(#declared),*) -> #root::Result<()> {
             #(#prepared)*
@@ -122,5 +124,6 @@ pub fn methods(launcher: &Launcher<'_>) -> TokenStream {
                 )
             }
         }
-    }
+    };
+    (entry, stub)
 }

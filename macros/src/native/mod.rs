@@ -21,6 +21,7 @@ pub fn allowances() -> TokenStream {
         #[allow(unreachable_code, unused_parens, unused_braces, unused_imports, unsafe_code)]
         #[allow(clippy::borrow_deref_ref, clippy::deref_addrof, clippy::double_parens)]
         #[allow(clippy::match_single_binding, clippy::undocumented_unsafe_blocks, clippy::default_trait_access)]
+        #[allow(clippy::diverging_sub_expression, clippy::used_underscore_binding, clippy::semicolon_if_nothing_returned)]
         #[allow(clippy::blocks_in_conditions, clippy::needless_borrow, clippy::explicit_auto_deref)]
     }
 }

@@ -37,17 +37,29 @@ pub fn type_ref_of<T>(_: &T) -> TypeRef {
     type_ref::<T>()
 }
 
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be used in device code",
-    label = "not a `#[device]` type",
-    note = "put `#[device]` on the struct or enum; types that use the heap have no place in a kernel"
-)]
 pub trait Outline {
     fn outline(cx: &mut Recorder);
 
     /// Shows each part of the value, and says which variant it is.
     fn inspect(&self, _: &mut Parts<'_>) -> usize {
         0
+    }
+}
+
+/// `T: Outline`, in a form for which rustc does not suggest borrowing the value.
+#[diagnostic::on_unimplemented(
+    message = "`{T}` cannot be used in device code",
+    label = "not a `#[device]` type",
+    note = "put `#[device]` on the struct or enum"
+)]
+pub trait Knows<T> {
+    fn outside(&mut self);
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Outline> Knows<T> for Recorder {
+    fn outside(&mut self) {
+        T::outline(self);
     }
 }
 

@@ -15,6 +15,11 @@ pub fn any<T>() -> T {
     stop()
 }
 
+/// Tells a closure what it is expected to return.
+pub fn returning<R>(_: impl FnOnce() -> R) -> R {
+    stop()
+}
+
 /// Ties the item type of an array to the type of `_item`.
 pub fn repeated<T, const N: usize>(_item: T, array: [T; N]) -> [T; N] {
     array
@@ -246,7 +251,7 @@ impl<T> OtherOperands for Probe<T> {}
 
 /// `container[index]`, found by auto-deref as the operator is.
 pub trait Indexable<I>: Index<I> {
-    fn __device_index(&self, _: I) -> Indexed<'_, Self, I> {
+    fn __subscript(&self, _: I) -> Indexed<'_, Self, I> {
         any()
     }
 }

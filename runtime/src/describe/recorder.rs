@@ -1,9 +1,10 @@
 //! Runs describers, and gathers their facts into a unit to translate.
 
-use super::outline::{Describe, Outline, Value, type_ref};
+use super::outline::{Describe, Knows, Outline, Value, type_ref};
 use super::{Call, Callable, Describer, Probe};
 use chevrons_codegen::facts::{
-    Description, Fact, Function, FunctionId, Implementation, Inspect, Options, Shape, TypeRef, Unit,
+    Description, Fact, Function, FunctionId, Implementation, Inspect, Options, Shape, TypeRef,
+    Unit, hidden_message,
 };
 use chevrons_codegen::{Program, Refusal, Shown, type_name};
 use std::any::TypeId;
@@ -103,16 +104,20 @@ impl Recorder {
         ));
     }
 
-    /// `T` has a `method` of its own, which a call prefers to the trait's, but which has no twin.
+    /// The method being described is a trait's, but a call prefers `T`'s own, which has no twin.
     pub fn hidden<T: ?Sized>(&mut self, method: &str) {
         let name = type_ref::<T>().name;
         if name.contains("::") && !name.starts_with("core::") {
-            self.refuse(&format!(
-                "`{}` has a method `{method}` that hides its trait's and is not device code; \
-                 put `#[device]` on that `impl` too, or rename the method",
-                type_name::short(name)
-            ));
+            self.refuse(&hidden_message(&type_name::short(name), method));
         }
+    }
+
+    /// Likewise for those of `methods` that `hides` picks, which are in `core`'s traits.
+    pub fn hidden_in_core<T: ?Sized>(&mut self, methods: &[&'static str], hides: fn(&str) -> bool) {
+        let hidden = methods.iter().filter(|method| hides(method));
+        self.unit
+            .hidden
+            .extend(hidden.map(|&method| (type_ref::<T>(), method)));
     }
 
     /// Starts on the kernel whose twin `call` calls.
@@ -142,8 +147,18 @@ impl Recorder {
     }
 
     /// The type of a value that is built here, so that its outside is in view.
-    pub fn built<T: Outline>(&mut self, slot: usize, probe: Probe<T>) {
-        T::outline(self);
+    pub fn built<T>(&mut self, slot: usize, probe: Probe<T>)
+    where
+        Self: Knows<T>,
+    {
+        self.outside();
+        self.ty(slot, probe);
+    }
+
+    /// A closure, which may be borrowed where it is written.
+    pub fn closure<F>(&mut self, slot: usize, probe: Probe<F>) {
+        <&F>::outline(self);
+        <&mut F>::outline(self);
         self.ty(slot, probe);
     }
 

@@ -215,7 +215,7 @@ impl<'a, T> Index<Fetch<'a, T>> for SliceMut<'a, T> {
 
 impl<T> SliceMut<'_, T> {
     #[doc(hidden)]
-    pub fn __device_index(&self, _: usize) -> Indexed<'_, Self, Locate> {
+    pub fn __subscript(&self, _: usize) -> Indexed<'_, Self, Locate> {
         any()
     }
 

@@ -49,7 +49,7 @@ fn lookups(i: usize) -> [i64; 8] {
     LOCAL.0 = 9;
     [
         entry.weight as i64 + NINE as i64,
-        if let Some(bonus) = entry.bonus {
+        if let Some(bonus @ ..0) = entry.bonus {
             bonus
         } else {
             i64::MIN

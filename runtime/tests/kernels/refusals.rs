@@ -30,6 +30,7 @@ refused! {
     unmarked_impl: unmarked_name() => "impl", "`impl Named for Metres` is not device code";
     hidden_default_method: hidden_name() => "hidden", "hides its trait's";
     hidden_method_of_a_generic_type: hidden_generic() => "generic", "hides its trait's";
+    hidden_method_of_a_derived_trait: hidden_max() => "max", "method `max` that hides";
     destructor: guard() => "drop", "needs `Drop`";
     user_deref: through_deref() => "deref", "`Deref`";
     function_pointer: through_pointer() => "pointer", "function pointers";
@@ -115,6 +116,21 @@ impl<T> Wrapper<T> {
 #[device]
 fn hidden_generic() -> u32 {
     Wrapper(0u8).name() // <generic>
+}
+
+#[device]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Corner(u32, u32);
+
+impl Corner {
+    fn max(self, other: Self) -> Self {
+        Self(self.0.max(other.0), self.1.max(other.1))
+    }
+}
+
+#[device]
+fn hidden_max() -> u32 {
+    Corner(1, 9).max(Corner(2, 0)).1 // <max>
 }
 
 #[device]

@@ -1,0 +1,11 @@
+use chevrons::prelude::*;
+
+#[device]
+struct Guard;
+
+#[device]
+impl Drop for Guard {
+    fn drop(&mut self) {}
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use chevrons::prelude::*;
+
+#[kernel]
+async fn k() {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use chevrons::prelude::*;
+
+#[kernel]
+const fn k() {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use chevrons::prelude::*;
+
+#[kernel]
+struct Filter;
+
+fn main() {}

@@ -1,0 +1,10 @@
+use chevrons::prelude::*;
+
+struct Filter;
+
+impl Filter {
+    #[kernel]
+    fn apply(&self) {}
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use chevrons::prelude::*;
+
+#[kernel(name = "k(); evil")]
+fn k() {}
+
+fn main() {}

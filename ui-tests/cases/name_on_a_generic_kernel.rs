@@ -1,0 +1,6 @@
+use chevrons::prelude::*;
+
+#[kernel(name = "k")]
+fn k<const N: usize>() {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use chevrons::prelude::*;
+
+#[kernel(fmad, fmad)]
+fn k() {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use chevrons::prelude::*;
+
+#[kernel]
+fn k(scale: &f32) {}
+
+fn main() {}

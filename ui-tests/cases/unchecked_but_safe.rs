@@ -1,0 +1,6 @@
+use chevrons::prelude::*;
+
+#[kernel(unchecked)]
+fn k() {}
+
+fn main() {}
