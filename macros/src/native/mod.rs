@@ -18,9 +18,9 @@ use syn::{BinOp, Expr, Item, Macro, Pat, UnOp};
 /// The lints that the rewritten code can set off.
 pub fn allowances() -> TokenStream {
     quote! {
-        #[allow(unreachable_code, unused_parens, unused_braces, unused_imports, unsafe_code)]
+        #[allow(unreachable_code, unused_parens, unused_braces, unused_imports)]
         #[allow(clippy::borrow_deref_ref, clippy::deref_addrof, clippy::double_parens)]
-        #[allow(clippy::match_single_binding, clippy::undocumented_unsafe_blocks, clippy::default_trait_access)]
+        #[allow(clippy::match_single_binding, clippy::default_trait_access)]
         #[allow(clippy::diverging_sub_expression, clippy::used_underscore_binding, clippy::semicolon_if_nothing_returned)]
         #[allow(clippy::blocks_in_conditions, clippy::needless_borrow, clippy::explicit_auto_deref)]
     }
@@ -134,19 +134,24 @@ impl<'a> Rewriter<'a> {
         self.visit_expr_mut(value);
         let mode = self.place(place, Usage::Locate)?;
         let private = private_at(span);
+        // Spanned as the macro's own, so that `#![forbid(unsafe_code)]` lets them be.
+        let trusted = |call: TokenStream| quote!(unsafe { #call });
+        let slot = trusted(quote_spanned!(span=> #private::Store::new(__part)));
+        let load = trusted(quote_spanned!(span=> #private::load(__part)));
+        let store = trusted(quote_spanned!(span=> #private::store(__part, __element)));
         let atomic = match op.to_token_stream().to_string().as_str() {
             "=" => quote_spanned! {span=>
-                *match ::core::ptr::from_ref(&#place) { __part => unsafe { #private::Store::new(__part) } } #op #value;
+                *match ::core::ptr::from_ref(&#place) { __part => #slot } #op #value;
             },
             _ => quote_spanned! {span=>
                 match #value {
                     __value => {
                         let __part = ::core::ptr::from_ref(&#place);
-                        let mut __element = unsafe { #private::load(__part) };
+                        let mut __element = #load;
                         __element #op __value;
-                        unsafe { #private::store(__part, __element) };
+                        #store;
                     }
-                };
+                }
             },
         };
         Some(Expr::Verbatim(match mode {
