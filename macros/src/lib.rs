@@ -14,6 +14,7 @@ mod invocation;
 mod kernel;
 mod known;
 mod launch;
+mod named_types;
 mod native;
 mod twin;
 

@@ -6,6 +6,7 @@ use crate::errors::Errors;
 use crate::generics::{self, hidden, mentions, quiet};
 use crate::invocation::private;
 use crate::known;
+use crate::named_types::NamedTypes;
 use crate::native::{self, Known, Rewriter};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -185,6 +186,12 @@ pub fn describe(
         body: &translated,
     });
     walker.errors.finish()?;
+    let mut named = NamedTypes::default();
+    for input in &signature.inputs {
+        named.visit_fn_arg_mut(&mut input.clone());
+    }
+    named.visit_return_type_mut(&mut signature.output.clone());
+    statements.extend(Some(named.take()).filter(|_| mode == Mode::User && generic));
     if signature.unsafety.is_some() {
         statements = quote!(unsafe { #statements });
     }

@@ -3,7 +3,6 @@
 use super::node::{Node, node};
 use super::{Out, Walker};
 use crate::desugar::start;
-use crate::generics::mentions;
 use crate::invocation::root_at;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -132,11 +131,7 @@ impl<'a> Walker<'a> {
         let mut slot = None;
         let mut code = value.as_mut().map(|value| std::mem::take(&mut value.code));
         if ty.is_some() || code.is_none() {
-            let whole = ty.is_some_and(|ty| !mentions(ty, &|name| name == "_"));
-            let (probe, number) = self.probe(span, |cx, slot, probe| {
-                let register = whole.then(|| quote!((&&&#probe).register(#cx);));
-                quote!(#cx.ty(#slot, #probe); #register)
-            });
+            let (probe, number) = self.annotated_probe(span, ty.map(|ty| &**ty));
             slot = Some(number);
             code = Some(code.map_or(quote!(#probe.get()), |code| quote!(#probe.of(#code))));
         }

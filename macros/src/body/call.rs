@@ -9,6 +9,7 @@ use crate::generics::{hidden, text, twin_name};
 use crate::known;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, Pat};
 
 /// Whether this is one of the usual ways to make a `Box`, a `Vec` or a `String`. The rest have no
@@ -98,6 +99,15 @@ impl Walker<'_> {
             let (probe, slot) = self.call_probe(span);
             (quote!(#probe.call(#twin(#(#arguments),*))), slot)
         };
+        // `Type::default()` may leave the type's arguments to inference, and builds it out of sight.
+        let owner = path.path.segments.iter().rev().nth(1);
+        let code = match owner.is_some_and(|owner| owner.ident != "Default") && name == "default" {
+            true => {
+                let (built, _) = self.probe(span, |cx, _, probe| quote!((&&#probe).register(#cx);));
+                quote!(#built.of(#code))
+            }
+            false => code,
+        };
         self.out(span, code, node!(Call, slot, arguments))
     }
 
@@ -115,6 +125,11 @@ impl Walker<'_> {
         };
         let ((probe, slot), method) = (self.call_probe(span), twin_name(&call.method));
         self.methods.push(method.clone());
+        if let Some(turbofish) = &call.turbofish {
+            self.name_types(|types| {
+                types.visit_angle_bracketed_generic_arguments_mut(&mut turbofish.clone())
+            });
+        }
         let turbofish = &call.turbofish;
         let code = quote_spanned!(span=> #probe.call(#target.#method #turbofish(#(#arguments),*)));
         self.out(span, code, node!(Method, slot, receiver, arguments))
@@ -135,13 +150,17 @@ impl Walker<'_> {
                 Pat::Type(typed) => (&*typed.pat, Some(&typed.ty)),
                 pattern => (pattern, None),
             };
+            let (probe, slot) = self.annotated_probe(span, ty.map(|ty| &**ty));
             let (name, ty) = (hidden(format!("__input{index}")), ty.into_iter());
-            let (pattern, (probe, slot)) = (self.irrefutable(pattern), self.type_probe(span));
+            let pattern = self.irrefutable(pattern);
             inputs.push(quote!(#name #(: #ty)*));
             setup.push(quote!(let #pattern = #probe.of(#name);));
             parameters.push((pattern.node, slot));
         }
-        let (result, result_slot) = self.type_probe(span);
+        let (result, result_slot) = match &closure.output {
+            syn::ReturnType::Type(_, ty) => self.annotated_probe(span, Some(ty)),
+            syn::ReturnType::Default => self.type_probe(span),
+        };
         let outer = std::mem::replace(&mut self.result, result.clone());
         let body = self.expr(&closure.body);
         self.result = outer;

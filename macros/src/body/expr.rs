@@ -8,6 +8,7 @@ use crate::generics::text;
 use crate::native::Kind;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprIndex, ExprRange, ExprStruct, Lit, Member, PointerMutability, RangeLimits};
 
 pub fn member_name(member: &Member) -> String {
@@ -98,6 +99,19 @@ impl Walker<'_> {
             Expr::Block(syn::ExprBlock { label: None, .. }) | Expr::Unsafe(_)
         ) {
             self.cast = None;
+        }
+        let path = match expr {
+            Expr::Call(call) => bare(&call.func),
+            other => other,
+        };
+        match path {
+            Expr::Path(path) => {
+                self.name_types(|types| types.visit_expr_path_mut(&mut path.clone()))
+            }
+            Expr::Struct(literal) => {
+                self.name_types(|types| types.visit_path_mut(&mut literal.path.clone()))
+            }
+            _ => {}
         }
         match expr {
             Expr::Paren(syn::ExprParen { expr: inner, .. })

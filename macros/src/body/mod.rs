@@ -24,11 +24,13 @@ use crate::device::Mode;
 use crate::errors::Errors;
 use crate::generics::hidden;
 use crate::invocation::{overflow_checks, private};
+use crate::named_types::NamedTypes;
 use crate::native::Known;
 use node::{Node, node};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use scope::Scopes;
+use syn::visit_mut::VisitMut;
 use syn::{Expr, Pat, Type};
 
 /// An expression, a pattern or a statement, in both forms.
@@ -239,14 +241,38 @@ impl<'a> Walker<'a> {
     }
 
     fn record(&mut self, record: TokenStream) {
+        if record.is_empty() {
+            return;
+        }
         self.pending.push(Pending {
             probe: None,
             record,
         });
     }
 
+    /// Describes the types in a piece of syntax that `visit` shows.
+    fn name_types(&mut self, visit: impl FnOnce(&mut NamedTypes)) {
+        let mut types = NamedTypes::default();
+        visit(&mut types);
+        self.record(types.take());
+    }
+
     fn type_probe(&mut self, span: Span) -> (Ident, usize) {
         self.probe(span, |cx, slot, probe| quote!(#cx.ty(#slot, #probe);))
+    }
+
+    /// For a variable or a result whose type may be written out, wholly or in part.
+    fn annotated_probe(&mut self, span: Span, ty: Option<&Type>) -> (Ident, usize) {
+        let Some(ty) = ty.filter(|ty| !matches!(crate::known::bare(ty), Type::Infer(_))) else {
+            return self.type_probe(span);
+        };
+        self.name_types(|types| types.visit_type_mut(&mut ty.clone()));
+        let whole = !crate::generics::mentions(ty, &|word| word == "_");
+        let depth = if whole { quote!(&&&) } else { quote!(&&) };
+        self.probe(
+            span,
+            |cx, slot, probe| quote!(#cx.ty(#slot, #probe); (#depth #probe).register(#cx);),
+        )
     }
 
     /// For a value that is built here, whose type can therefore show its outside.

@@ -5,9 +5,11 @@ use crate::body::member_name;
 use crate::generics::{hidden, quiet, text};
 use crate::invocation::private;
 use crate::known;
+use crate::named_types::NamedTypes;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
+use syn::visit_mut::VisitMut;
 use syn::{Attribute, Data, DeriveInput, Expr, Fields, Item, Meta, Path, Token, parse_quote};
 
 /// The words in every attribute called `name`, such as the traits in `#[derive(..)]`.
@@ -178,9 +180,15 @@ fn impls(input: &DeriveInput, derive_list: &str, more: &TokenStream) -> syn::Res
         );
         types.extend(fields.iter().map(|field| &field.ty));
     }
+    let mut named = NamedTypes::default();
+    types
+        .iter()
+        .for_each(|ty| named.visit_type_mut(&mut (*ty).clone()));
+    let named = (!input.generics.params.is_empty()).then(|| named.take());
     let register = quote! {
         use #private::{AnyType as _, DeepType as _, OuterType as _};
         #((&&&#private::Probe::<#types>::NEW).register(#cx);)*
+        #named
     };
     let derives = words(&input.attrs, derive_list)
         .into_iter()

@@ -235,3 +235,37 @@ fn methods(side: i32) -> [i32; 5] {
 fn methods_of_one_name_stay_apart() {
     agrees!(methods, i32 => [i32; 5], [0, 2]);
 }
+
+#[device]
+#[derive(Clone, Copy, Default)]
+struct Unbuilt<T> {
+    value: T,
+    more: [(u8, Inner<T>); 2],
+}
+
+#[device]
+#[derive(Clone, Copy, Default)]
+struct Inner<T>(T);
+
+#[device]
+fn fresh<T: Default>() -> T {
+    T::default()
+}
+
+#[device]
+fn never_built(x: u8) -> [u64; 4] {
+    let mut inferred = Unbuilt::default();
+    inferred.value = x;
+    let length = |maybe: Option<Unbuilt<char>>| maybe.map_or(1, |some| some.value as u64);
+    [
+        (inferred.value + inferred.more[1].1.0) as u64,
+        fresh::<Unbuilt<u64>>().more[0].1.0,
+        <Inner<i16>>::default().0 as u64,
+        length(None),
+    ]
+}
+
+#[test]
+fn types_need_only_be_named() {
+    agrees!(never_built, u8 => [u64; 4], [7]);
+}
