@@ -130,7 +130,10 @@ pub fn core_function(module: Option<&Ident>, name: &Ident) -> Option<String> {
         ),
         ("array", "from_fn"),
         ("cmp", "min max min_by max_by min_by_key max_by_key"),
-        ("iter", "from_fn once repeat repeat_n empty zip successors"),
+        (
+            "iter",
+            "from_fn once repeat repeat_n repeat_with empty zip chain successors",
+        ),
         ("convert", "identity"),
         (
             "ptr",

@@ -4,10 +4,10 @@ use super::node::node;
 use super::{Out, Walker};
 use crate::desugar::{bare, macro_name};
 use crate::device::Mode;
-use proc_macro2::Span;
+use proc_macro2::{Group, Ident, Span};
 use quote::quote;
 use syn::parse::ParseStream;
-use syn::{Expr, ExprCall, ExprIf, Macro, Token, Type};
+use syn::{Expr, ExprCall, ExprIf, ExprIndex, ExprMethodCall, ExprPath, Macro, Token, Type};
 
 impl Walker<'_> {
     pub(super) fn library_macro(
@@ -16,30 +16,37 @@ impl Walker<'_> {
         call: &Macro,
         span: Span,
     ) -> syn::Result<Out> {
-        let (cx, private) = (self.recorder.clone(), self.private.clone());
         if name == "describe" {
-            let syn::ExprClosure { inputs, body, .. } = call.parse_body()?;
+            let (syn::ExprClosure { inputs, body, .. }, cx) = (call.parse_body()?, &self.recorder);
             self.record(quote!({ let #inputs = &mut *#cx; #body; }));
             return Ok(self.unit(span));
         }
-        let (operation, result) = call.parse_body_with(|input: ParseStream<'_>| {
-            let path: syn::ExprPath = input.parse()?;
-            let arguments: proc_macro2::Group = input.parse()?;
-            input.parse::<Token![->]>()?;
-            Ok((
-                syn::parse2::<ExprCall>(quote!(#path #arguments))?,
-                input.parse::<Type>()?,
-            ))
+        match call.parse_body() {
+            Ok(Expr::MethodCall(step)) => return Ok(self.iterator_step(&step, span)),
+            Ok(Expr::Index(index)) => return Ok(self.unchecked_index(&index, span)),
+            _ => {}
+        }
+        let (path, arguments, result) = call.parse_body_with(|input: ParseStream<'_>| {
+            let (path, arguments): (ExprPath, Group) = (input.parse()?, input.parse()?);
+            let result = match input.parse::<Option<Token![->]>>()? {
+                Some(_) => input.parse()?,
+                None => Type::Verbatim(quote!(_)),
+            };
+            let call: ExprCall = syn::parse2(quote!(f #arguments))?;
+            Ok((path, call.args, result))
         })?;
-        let Expr::Path(path) = &*operation.func else {
-            return Err(syn::Error::new(span, "expected a name"));
-        };
-        let method = super::path::last_name(path).to_string();
-        let arguments = self.exprs(&operation.args);
-        let (probe, slot) = self.probe(
-            span,
-            |cx, slot, probe| quote!(#cx.ty(#slot, #probe); (&&#probe).register(#cx);),
-        );
+        let (cx, private) = (self.recorder.clone(), self.private.clone());
+        let method = super::path::last_name(&path).to_string();
+        let arguments = self.exprs(&arguments);
+        if method == "stand_in" {
+            let (probe, slot) = self.probe(
+                span,
+                |cx, slot, probe| quote!(#cx.stands_for(#slot, #probe);),
+            );
+            let code = quote!(#probe.stand_in(#(#arguments),*));
+            return Ok(self.out(span, code, node!(Intrinsic, "same", slot, arguments)));
+        }
+        let (probe, slot) = self.result_probe(span);
         let code = quote!(#probe.of(({ #(#arguments;)* #private::any::<#result>() })));
         let Some(qself) = path.qself.as_ref().filter(|_| name == "dispatch") else {
             return Ok(self.out(span, code, node!(Intrinsic, method, slot, arguments)));
@@ -47,11 +54,39 @@ impl Walker<'_> {
         let (receiver, ty) = (self.slot(), &qself.ty);
         let ask = (qself.position > 0).then(|| quote!(#cx.ask(#path);));
         self.record(quote!(#cx.ty(#receiver, #private::Probe::<#ty>::NEW); #ask));
-        Ok(self.out(
+        let node = node!(Dispatch, method, receiver, slot, arguments);
+        Ok(self.out(span, code, node))
+    }
+
+    fn result_probe(&mut self, span: Span) -> (Ident, usize) {
+        self.probe(
             span,
-            code,
-            node!(Dispatch, method, receiver, slot, arguments),
-        ))
+            |cx, slot, probe| quote!(#cx.ty(#slot, #probe); (&&#probe).register(#cx);),
+        )
+    }
+
+    /// `dispatch!(iterator.next(..))`: the receiver is a place, and `Probe` has the signature.
+    fn iterator_step(&mut self, step: &ExprMethodCall, span: Span) -> Out {
+        let (method, place) = (&step.method, self.expr(&step.receiver));
+        let borrow = node!(Borrow, method != "len", place);
+        let mut arguments = vec![self.out(span, quote!(&#place), borrow)];
+        arguments.extend(self.exprs(&step.args));
+        let (iterator, receiver) =
+            self.probe(span, |cx, slot, probe| quote!(#cx.iterator(#slot, #probe);));
+        let (probe, slot) = self.result_probe(span);
+        let code = quote!(#probe.of(#iterator.#method(#(#arguments),*)));
+        let node = node!(Dispatch, method.to_string(), receiver, slot, arguments);
+        self.out(span, code, node)
+    }
+
+    /// `intrinsic!(items[index])`: the place, with no bounds check.
+    fn unchecked_index(&mut self, index: &ExprIndex, span: Span) -> Out {
+        let arguments = self.exprs([&*index.expr, &*index.index]);
+        let ((probe, slot), items, key) = (self.result_probe(span), &arguments[0], &arguments[1]);
+        let code = quote!(#probe.of(&mut #items[#key]));
+        let node = node!(Intrinsic, "subscript_unchecked", slot, arguments);
+        let reference = self.out(span, code, node);
+        self.out(span, quote!((*#reference)), node!(Deref, reference))
     }
 
     /// `if host!(condition) {..} else {..}`: the host decides, and describes only one branch.
@@ -63,7 +98,7 @@ impl Walker<'_> {
             return None;
         }
         let (span, holds) = (choice.if_token.span, call.mac.parse_body::<Expr>().ok()?);
-        let condition = self.constant(&holds, span, false);
+        let condition = self.constant(quote!((#holds)), span, false);
         let mut side = |condition: Expr, walk: &dyn Fn(&mut Self) -> Option<Out>| {
             let first = self.pending.len();
             let out = walk(self);

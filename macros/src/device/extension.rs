@@ -111,7 +111,7 @@ fn stand_in(block: &ItemImpl, twins: &[(Ident, Signature, Described)]) -> syn::R
     let attributes = twin_attributes(&block.attrs);
     Ok(quote! {
         #attributes pub struct #ty { #(pub #names: #types),* }
-        #attributes impl #parameters #ty #bounds { #(#[inline] #defined)* }
+        #attributes impl #parameters #ty #bounds { #(#[inline] pub #defined)* }
         #attributes impl #parameters #private::Outline for #ty #bounds {
             fn outline(#cx: &mut #private::Recorder) {
                 use #private::methods::*;

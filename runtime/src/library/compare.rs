@@ -1,5 +1,6 @@
 //! The module `cmp`.
 
+use super::types::{is, is_primitive};
 use crate::describe::Probe;
 use chevrons_macros::library;
 use std::cmp::{self, Ordering, Reverse};
@@ -38,12 +39,6 @@ impl<A: cmp::PartialOrd<B> + ?Sized, B: ?Sized> PartialOrd for A {
     }
 }
 
-/// Whether `T`'s `clamp` shows its bounds when it panics.
-fn shows_bounds<T>() -> bool {
-    let name = std::any::type_name::<T>();
-    name != "bool" && name.chars().all(char::is_alphanumeric)
-}
-
 #[library(extend)]
 impl<T: cmp::Ord + ?Sized> Ord for T {
     fn cmp(&self, other: &T) -> Ordering {
@@ -68,7 +63,7 @@ impl<T: cmp::Ord + ?Sized> Ord for T {
     where
         T: Sized,
     {
-        if host!(shows_bounds::<T>()) {
+        if host!(is_primitive::<T>() && !is::<T, bool>()) {
             assert!(min <= max, "min > max. min = {:?}, max = {:?}", min, max);
         } else {
             assert!(min <= max);

@@ -1,16 +1,7 @@
-//! What `for` and `?` expand to.
+//! What `?` expands to.
 
 use chevrons_macros::library;
-
-#[library(twin)]
-pub fn for_start<C: IntoIterator>(items: C) -> C::IntoIter {
-    dispatch!(<C as IntoIterator>::into_iter(items) -> C::IntoIter)
-}
-
-#[library(twin)]
-pub fn for_next<I: Iterator>(iterator: &mut I) -> Option<I::Item> {
-    dispatch!(<I as Iterator>::next(iterator) -> Option<I::Item>)
-}
+use std::ops::ControlFlow;
 
 /// What `?` applies to. `core`'s trait for this is unstable.
 #[library]
@@ -19,6 +10,8 @@ pub trait Try {
     type Failure;
 
     fn branch(self) -> Result<Self::Output, Self::Failure>;
+
+    fn succeed(output: Self::Output) -> Self;
 }
 
 /// What a function can return when `?` fails with an `F`.
@@ -38,6 +31,10 @@ impl<T> Try for Option<T> {
             None => Err(()),
         }
     }
+
+    fn succeed(output: T) -> Self {
+        Some(output)
+    }
 }
 
 #[library]
@@ -55,6 +52,10 @@ impl<T, E> Try for Result<T, E> {
     fn branch(self) -> Self {
         self
     }
+
+    fn succeed(output: T) -> Self {
+        Ok(output)
+    }
 }
 
 #[library]
@@ -62,6 +63,49 @@ impl<T, E, F: From<E>> Leave<E> for Result<T, F> {
     #[on_device(Err(dispatch!(<F as From<E>>::from(failure) -> F)))]
     fn leave(failure: E) -> Self {
         Err(failure.into())
+    }
+}
+
+#[library]
+impl<B, C> Try for ControlFlow<B, C> {
+    type Output = C;
+    type Failure = B;
+
+    fn branch(self) -> Result<C, B> {
+        match self {
+            ControlFlow::Continue(output) => Ok(output),
+            ControlFlow::Break(failure) => Err(failure),
+        }
+    }
+
+    fn succeed(output: C) -> Self {
+        ControlFlow::Continue(output)
+    }
+}
+
+#[library]
+impl<B, C> Leave<B> for ControlFlow<B, C> {
+    fn leave(failure: B) -> Self {
+        ControlFlow::Break(failure)
+    }
+}
+
+#[library(extend)]
+impl<B, C> ControlFlows for ControlFlow<B, C> {
+    fn is_break(&self) -> bool {
+        matches!(self, ControlFlow::Break(_))
+    }
+
+    fn is_continue(&self) -> bool {
+        !self.is_break()
+    }
+
+    fn break_value(self) -> Option<B> {
+        self.branch().err()
+    }
+
+    fn continue_value(self) -> Option<C> {
+        self.branch().ok()
     }
 }
 

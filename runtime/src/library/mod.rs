@@ -12,16 +12,19 @@
 mod compare;
 mod control;
 mod convert;
+mod iter;
+mod memory;
 mod numbers;
 mod operators;
 mod option;
+mod pointer;
 mod range;
 mod result;
 mod slice;
 mod types;
 
 macro_rules! twin_traits {
-    (core: $($named:ident { $($name:ident)* })* ; types: $($module:ident { $($of:ident)* })*) => {
+    (core: $($($named:ident)::+ { $($name:ident)* })* ; types: $($($module:ident)::+ { $($of:ident)* })*) => {
         /// Everything that gives types their twins, for a copy to import without taking any name.
         pub mod methods {
             pub use super::numbers::methods::*;
@@ -29,14 +32,14 @@ macro_rules! twin_traits {
                 AnyType as _, DeepType as _, Indexable as _, OnlyIndex as _, OtherOperands as _,
                 OtherReceiver as _, OuterType as _,
             };
-            $(pub use super::$named::{$($name as _),*};)*
-            $(pub use super::$module::{$($of as _),*};)*
+            $(pub use super::$($named)::+::{$($name as _),*};)*
+            $(pub use super::$($module)::+::{$($of as _),*};)*
         }
 
         /// The twins of `core`'s traits, under the same names, for paths such as `Default::default`.
         pub mod traits {
             pub use super::numbers::traits::*;
-            $(pub use super::$named::{$($name),*};)*
+            $(pub use super::$($named)::+::{$($name),*};)*
         }
     };
 }
@@ -44,22 +47,34 @@ twin_traits! {
     core:
     compare { PartialEq PartialOrd Ord }
     convert { Clone Default From Into AsRef AsMut }
-    operators { Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not }
+    iter::consumers { Iterator DoubleEndedIterator ExactSizeIterator }
+    iter::cursor { IntoIterator }
+    iter::sum { Sum Product }
+    operators { Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not Index IndexMut }
     operators { AddAssign SubAssign MulAssign DivAssign RemAssign }
     operators { BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign };
     types:
     compare { Orderings }
+    control { ControlFlows }
+    iter::adapters { Adapters }
+    iter::peekable { Peekables }
     option { Options OptionRefs OptionMuts OptionOptions OptionResults OptionPairs }
+    pointer { ConstPointers MutPointers ReadingPointers WritingPointers }
+    range { Ranges RangesFrom RangesTo RangesInclusive RangesToInclusive }
     result { Results ResultRefs ResultResults ResultOptions }
-    slice { Slices }
+    slice::access { Slices SliceRefs SliceMuts }
+    slice::array { Arrays ArraySlices }
+    slice::change { SliceChanges }
+    slice::order { SliceOrders }
+    slice::pieces { SlicePieces ExactChunks ExactChunksMut }
 }
 
 /// The twins of `core`'s free functions, as `module_function`, and what sugar expands to.
 pub mod functions {
-    pub use super::compare::{
-        cmp_max, cmp_max_by, cmp_max_by_key, cmp_min, cmp_min_by, cmp_min_by_key,
-    };
-    pub use super::control::{for_next, for_start, try_branch, try_leave};
-    pub use super::convert::convert_identity;
+    pub use super::control::{try_branch, try_leave};
+    pub use super::iter::cursor::{for_next, for_start};
+    pub use super::iter::sources::*;
     pub use super::numbers::functions::*;
+    pub use super::slice::{access::*, array::*};
+    pub use super::{compare::*, convert::*, memory::*, pointer::*};
 }

@@ -46,3 +46,17 @@ impl<A: ops::Not> Not for A {
         !self
     }
 }
+
+#[library(extend)]
+impl<C: ops::Index<I> + ?Sized, I> Index for C {
+    fn index(&self, index: I) -> &<C as ops::Index<I>>::Output {
+        &self[index]
+    }
+}
+
+#[library(extend)]
+impl<C: ops::IndexMut<I> + ?Sized, I> IndexMut for C {
+    fn index_mut(&mut self, index: I) -> &mut <C as ops::Index<I>>::Output {
+        &mut self[index]
+    }
+}

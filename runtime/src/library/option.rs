@@ -1,6 +1,8 @@
 //! The methods of `Option`.
 
+use super::iter::cursor::for_start;
 use chevrons_macros::library;
+use std::option;
 
 #[library(extend)]
 impl<T> Options for Option<T> {
@@ -35,6 +37,14 @@ impl<T> Options for Option<T> {
             Some(value) => Some(value),
             None => None,
         }
+    }
+
+    fn iter(&self) -> option::Iter<'_, T> {
+        for_start(self)
+    }
+
+    fn iter_mut(&mut self) -> option::IterMut<'_, T> {
+        for_start(self)
     }
 
     fn expect(self, message: &str) -> T {

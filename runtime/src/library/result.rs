@@ -1,6 +1,8 @@
 //! The methods of `Result`.
 
+use super::iter::cursor::for_start;
 use chevrons_macros::library;
+use std::result;
 
 #[library(extend)]
 impl<T, E> Results for Result<T, E> {
@@ -46,6 +48,10 @@ impl<T, E> Results for Result<T, E> {
             Ok(value) => Ok(value),
             Err(error) => Err(error),
         }
+    }
+
+    fn iter(&self) -> result::Iter<'_, T> {
+        for_start(self)
     }
 
     fn map<U, F: FnOnce(T) -> U>(self, f: F) -> Result<U, E> {

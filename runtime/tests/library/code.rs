@@ -24,7 +24,7 @@ macro_rules! by_cast {
         }
     )*};
 }
-by_cast!(bool char i8 u8 i32 i64 u64 usize Ordering);
+by_cast!(bool char i8 u8 i32 u32 i64 u64 usize i128 Ordering);
 
 #[device]
 impl<T: Code + Copy> Code for &T {
@@ -65,6 +65,56 @@ impl<A: Code, B: Code> Code for (A, B) {
     fn code(self) -> i64 {
         mix(self.0.code(), self.1.code())
     }
+}
+
+#[device]
+impl<T: Code + Copy> Code for &[T] {
+    fn code(self) -> i64 {
+        drain(self)
+    }
+}
+
+#[device]
+impl<T: Code + Copy, const N: usize> Code for [T; N] {
+    fn code(self) -> i64 {
+        drain(self)
+    }
+}
+
+/// The code of every item, taken with `for`.
+#[device]
+pub fn drain(items: impl IntoIterator<Item: Code>) -> i64 {
+    let mut all = 0;
+    for item in items {
+        all = mix(all, item.code());
+    }
+    all
+}
+
+/// The code of a walk from both ends, with the length after each step. Two bits of `plan` choose
+/// each of its four steps.
+#[device]
+pub fn walk(mut items: impl DoubleEndedIterator<Item: Code> + ExactSizeIterator, plan: u8) -> i64 {
+    let mut all = items.len().code();
+    for shift in [0, 2, 4, 6] {
+        let item = match plan >> shift & 3 {
+            0 => items.next(),
+            1 => items.next_back(),
+            2 => items.nth(2),
+            _ => items.nth_back(1),
+        };
+        all = mix(all, (item, items.len()).code());
+    }
+    all
+}
+
+pub const ITEMS: [i32; 11] = [3, 1, -1, 5, -5, 0, 9, 2, -9, 0, 7];
+
+/// The first few of [`ITEMS`], which a kernel gets at run time.
+pub type Prefix = ([i32; 11], usize);
+
+pub fn prefixes() -> Vec<Prefix> {
+    pairs([ITEMS], [0, 1, 2, 3, 6, 11])
 }
 
 /// Adds `value` to a log of calls, and passes it through.

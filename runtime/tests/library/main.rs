@@ -2,6 +2,13 @@
 //!
 //! A kernel takes far longer to build than to run, so each test puts many calls in one function.
 
+mod adapters;
 mod code;
+mod consumers;
+mod memory;
 mod option;
+mod ranges;
+mod slices;
 mod traits;
+mod user_iterators;
+mod views;

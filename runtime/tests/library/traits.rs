@@ -101,7 +101,7 @@ fn conversions((x, y): (i32, i32)) -> [i64; 12] {
     let (keyed, mut z, mut pair): (Keyed, _, _) = (x.into(), x, [x, y]);
     let (zero, nothing): (Keyed, (u8, Option<i32>)) = Default::default();
     let all: &mut [i32] = pair.as_mut();
-    all[0] = 7;
+    *all.index_mut(0) = 7 + all.index(1..)[0];
     z.add_assign(y);
     z.mul_assign(3);
     BitXorAssign::bitxor_assign(&mut z, y);

@@ -1,5 +1,8 @@
 //! Methods of `core`'s traits: a marked impl if there is one, else what `core` or a derive does.
 
+mod convert;
+mod iterate;
+
 use super::Result;
 use super::body::Body;
 use crate::facts::{FunctionId, RecordKind};
@@ -129,29 +132,12 @@ impl Body<'_, '_> {
             ("default", [], _) => self.default(ty),
             ("into", _, Some(result)) => self.trait_call("from", result, arguments, Some(result)),
             ("from", [value], _) => self.conversion(value.clone(), ty),
-            ("into_iter", [value], Some(result)) if value.ty == result => Ok(value.clone()),
-            ("next" | "next_back" | "nth" | "nth_back" | "len", [this, ..], _) => {
-                let Type::Reference(inner, true) = self.kind(ty) else {
-                    return self.unmarked(method, ty);
-                };
-                *this = self.deref(this.clone())?;
-                self.trait_call(method, inner, arguments, result)
+            ("try_from", [value], Some(result)) => self.array_from_slice(value.clone(), result),
+            ("into_iter", [value], Some(result)) => self.start_iterator(value.clone(), result),
+            ("next" | "next_back" | "nth" | "nth_back" | "len", _, Some(result)) => {
+                self.iterator_step(method, ty, arguments, result)
             }
             _ => self.unmarked(method, ty),
-        }
-    }
-
-    fn conversion(&mut self, value: Expr, ty: Ty) -> Result<Expr> {
-        let types = &self.cx.module.types;
-        let option =
-            (types.record(ty)).is_some_and(|r| r.name.starts_with("core::option::Option<"));
-        if value.ty == ty || types.is_primitive(value.ty) && types.is_primitive(ty) {
-            // `bool` converts to a float through an integer, with the same result.
-            Ok(self.convert(value, ty))
-        } else if option && types.fields(ty, 1) == [value.ty] {
-            Ok(Expr::new(ty, ExprKind::Aggregate(1, vec![value])))
-        } else {
-            self.unmarked(&format!("From<{}>", self.name(value.ty)), ty)
         }
     }
 

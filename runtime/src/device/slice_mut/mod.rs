@@ -1,5 +1,9 @@
 //! The view through which kernels write.
 
+mod iter;
+
+pub use iter::SliceMutIter;
+
 use chevrons_macros::library;
 use std::marker::PhantomData;
 use std::slice::SliceIndex;
@@ -68,7 +72,7 @@ impl<T> SliceMut<'_, T> {
     #[inline(always)]
     #[track_caller]
     pub(super) fn element(self, index: usize) -> *mut T {
-        self.positions()[index];
+        let () = self.positions()[index];
         // SAFETY: the index is in bounds.
         unsafe { self.start.add(index) }
     }
@@ -111,6 +115,18 @@ impl<'a, T> SliceMut<'a, T> {
         unsafe { Self::from_raw(self.start.add(start), len) }
     }
 
+    /// The views of the elements before `mid`, and of the rest.
+    ///
+    /// # Panics
+    ///
+    /// If `mid` is greater than [`len`](Self::len).
+    #[inline]
+    #[track_caller]
+    pub fn split_at(self, mid: usize) -> (Self, Self) {
+        assert!(mid <= self.len(), "mid > len");
+        (self.slice(..mid), self.slice(mid..))
+    }
+
     /// The address of the first element. Other threads may be using the memory.
     #[on_device(intrinsic!(address(self) -> *mut T))]
     #[inline]
@@ -120,7 +136,62 @@ impl<'a, T> SliceMut<'a, T> {
 }
 
 #[library]
-impl<T: Copy> SliceMut<'_, T> {
+impl<'a, T: Copy> SliceMut<'a, T> {
+    /// A copy of the element at `index`, or `None` if that is out of bounds.
+    #[inline]
+    #[track_caller]
+    pub fn get(self, index: usize) -> Option<T> {
+        if index < self.len() {
+            Some(self[index])
+        } else {
+            None
+        }
+    }
+
+    /// Exchanges two elements. That is two reads and two writes, and not one atomic step.
+    ///
+    /// # Panics
+    ///
+    /// If either index is out of bounds.
+    #[inline]
+    #[track_caller]
+    pub fn swap(self, a: usize, b: usize) {
+        let (first, second) = (self[a], self[b]);
+        self[a] = second;
+        self[b] = first;
+    }
+
+    /// Writes `value` to every element. The calling thread does all the work.
+    #[inline]
+    #[track_caller]
+    pub fn fill(self, value: T) {
+        for index in 0..self.len() {
+            self[index] = value;
+        }
+    }
+
+    /// Copies of the elements, each read when the iterator gets to it. `for` does the same.
+    ///
+    /// ```
+    /// use chevrons::prelude::*;
+    ///
+    /// #[kernel]
+    /// fn total_first(values: SliceMut<u32>) {
+    ///     let (total, rest) = values.split_at(1);
+    ///     total.fill(rest.iter().sum());
+    ///     rest.swap(0, 1);
+    /// }
+    ///
+    /// let mut values = Buffer::from_slice(&[0, 1, 2, 3])?;
+    /// launch!(total_first<<<1, 1>>>(&mut values))?;
+    /// assert_eq!(values.to_vec()?, [6, 2, 1, 3]);
+    /// # Ok::<(), chevrons::Error>(())
+    /// ```
+    #[inline]
+    pub fn iter(self) -> SliceMutIter<'a, T> {
+        self.into_iter()
+    }
+
     /// The element at `index`, with no bounds check.
     ///
     /// # Safety

@@ -1,0 +1,113 @@
+//! The stand-ins that choose items by their position.
+
+use super::trust::{is_indexed, is_range};
+use chevrons_macros::library;
+use std::ops::Range;
+
+#[library(extend)]
+#[stand_in { source: I, skipped: usize }]
+impl<I: Iterator> Skip<I> {
+    fn nth(&mut self, n: usize, folding: bool) -> Option<I::Item> {
+        let (ahead, overflows) = self.skipped.overflowing_add(n);
+        if overflows {
+            dispatch!(self.source.nth(usize::MAX, false));
+        }
+        self.skipped = 0;
+        dispatch!(self.source.nth(ahead, folding))
+    }
+
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        let len = dispatch!(self.source.len()).saturating_sub(self.skipped);
+        if len == 0 {
+            return None;
+        }
+        let item = dispatch!(self.source.nth_back(n.min(len - 1)));
+        if n < len { item } else { None }
+    }
+
+    fn len(&self) -> usize {
+        dispatch!(self.source.len()).saturating_sub(self.skipped)
+    }
+}
+
+#[library(extend)]
+#[stand_in { source: I, left: usize }]
+impl<I: Iterator> Take<I> {
+    fn nth(&mut self, n: usize, folding: bool) -> Option<I::Item> {
+        let left = self.left;
+        if left == 0 {
+            return None;
+        } else if host!(is_indexed::<I>()) {
+            if folding && dispatch!(self.source.len()) == 0 {
+                return None;
+            }
+        }
+        let ahead = n.min(left - 1);
+        self.left = left - 1 - ahead;
+        let item = dispatch!(self.source.nth(ahead, false));
+        if n < left { item } else { None }
+    }
+
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        let len = dispatch!(self.source.len());
+        if n < self.left {
+            let beyond = len.saturating_sub(self.left);
+            self.left -= n + 1;
+            return dispatch!(self.source.nth_back(beyond + n));
+        } else if n > 0 && len > 0 {
+            dispatch!(self.source.nth_back(len - 1));
+        }
+        None
+    }
+
+    fn len(&self) -> usize {
+        dispatch!(self.source.len()).min(self.left)
+    }
+}
+
+// `ahead` is the number of items before the next that counts.
+#[library(extend)]
+#[stand_in { source: I, step: usize, ahead: usize }]
+impl<I: Iterator> StepBy<I> {
+    fn next(&mut self) -> Option<I::Item> {
+        if host!(is_range::<I>()) {
+            // Stepping at once leaves `start < end` as the only test, which also proves an index
+            // to be in bounds.
+            let range = intrinsic!(same(&mut self.source) -> &mut Range<I::Item>);
+            let (item, end) = (range.start, range.end);
+            if intrinsic!(raw_ge(item, end)) {
+                return None;
+            }
+            let fits = self.step <= intrinsic!(distance(item, end) -> usize);
+            range.start = if fits {
+                intrinsic!(forward(item, self.step))
+            } else {
+                end
+            };
+            Some(item)
+        } else {
+            let ahead = self.ahead;
+            self.ahead = intrinsic!(predecessor(self.step));
+            dispatch!(self.source.nth(ahead, false))
+        }
+    }
+
+    fn next_back(&mut self) -> Option<I::Item> {
+        let len = dispatch!(self.source.len());
+        let beyond = if len > self.ahead {
+            (len - self.ahead - 1) % self.step
+        } else {
+            len
+        };
+        dispatch!(self.source.nth_back(beyond))
+    }
+
+    fn len(&self) -> usize {
+        let len = dispatch!(self.source.len());
+        if len > self.ahead {
+            (len - self.ahead - 1) / self.step + 1
+        } else {
+            0
+        }
+    }
+}

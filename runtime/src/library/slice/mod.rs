@@ -1,0 +1,7 @@
+//! Slices and arrays.
+
+pub mod access;
+pub mod array;
+pub mod change;
+pub mod order;
+pub mod pieces;

@@ -1,0 +1,63 @@
+//! `mem`, and raw pointers.
+
+use crate::code::{Code, pairs};
+use chevrons::prelude::*;
+use std::{hint, mem, ptr};
+
+#[device]
+fn moves(x: i32, n: usize) -> [i64; 6] {
+    let (mut a, mut b, mut slot) = ((x, 1u8), (2, 3u8), Some(x));
+    mem::swap(&mut a, &mut b);
+    mem::forget(&mut a);
+    drop(0..n);
+    slot.iter_mut().for_each(|x| *x += 1);
+    [
+        (mem::replace(&mut a.0, x), (a, b)).code(),
+        (slot.iter().next(), Ok::<_, u8>(x).iter().next()).code(),
+        (mem::take(&mut slot), slot).code(),
+        (size_of::<Option<char>>(), align_of::<(u8, u64)>()).code(),
+        (size_of_val(&a), size_of_val(&[x; 4][n..])).code(),
+        hint::black_box(x).code(),
+    ]
+}
+
+/// # Safety
+///
+/// `n` is less than 3.
+#[device]
+unsafe fn pointers(x: i32, n: usize) -> [i64; 6] {
+    let mut xs = [x, 1, 2, 3, 4, 5];
+    let (start, none) = (xs.as_mut_ptr(), ptr::null::<i32>());
+    // SAFETY: every access is within the array.
+    unsafe {
+        let last = start.add(5).cast_const();
+        start.offset(1).write(last.sub(n).read());
+        *last.cast_mut().offset(-1) += 10;
+        if let Some(third) = start.add(2).as_mut() {
+            *third -= x;
+        }
+        [
+            (
+                start.is_null(),
+                (none.is_null(), ptr::null_mut::<u8>().is_null()),
+            )
+                .code(),
+            (last.as_ref(), none.as_ref()).code(),
+            start.cast::<u8>().add(n).read().code(),
+            ptr::eq(start.add(n).cast_const(), last.sub(4)).code(),
+            (*xs.as_ptr().add(n), xs.get_unchecked_mut(n)).code(),
+            xs.code(),
+        ]
+    }
+}
+
+#[test]
+fn values_move_and_pointers_reach_them() {
+    differential::check!(
+        |(x, n): (i32, usize)| -> [[i64; 6]; 2] {
+            // SAFETY: the inputs keep `n` small.
+            [moves(x, n), unsafe { pointers(x, n) }]
+        },
+        pairs([-1, 0x0102_0304], 0..3)
+    );
+}
