@@ -47,6 +47,10 @@ template <class T> DEVICE bool mul_overflows(T a, T b) {
     }
 }
 
+template <class T> DEVICE bool div_overflows(T a, T b) {
+    return is_signed<T>() && a == least<T>() && b == T(-1);
+}
+
 template <class T> DEVICE u32 leading_zeros(T a) {
     if constexpr (sizeof(T) == 16) {
         return u64(u128(a) >> 64) ? __clzll(i64(u128(a) >> 64)) : 64 + __clzll(i64(a));

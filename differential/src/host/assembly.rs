@@ -6,6 +6,8 @@ use super::Error;
 const MEANINGS: &[(&str, &str)] = &[
     ("\"\"", "host::keep_running()"),
     ("\"exit;\"", "host::exit_thread()"),
+    ("\"cvt.rn.f16.f32 ", "%0 = host::to_half(%1)"),
+    ("\"cvt.f32.f16 ", "%0 = host::from_half(%1)"),
     // Only a block of one thread is allowed to wait.
     ("\"barrier.sync 0;\"", "(void)0"),
 ];

@@ -86,3 +86,21 @@ MATH(fma, (float x, float y, float z), (double, double, double), (x, y, z))
 #define fmin host_fmin
 #define fmax host_fmax
 EXTREMES(float, fminf, fmaxf) EXTREMES(float, fmin, fmax) EXTREMES(double, fmin, fmax)
+
+namespace host {
+inline float from_half(unsigned short half) {
+    int exponent = half >> 10 & 31, fraction = half & 1023;
+    float size = exponent == 31 ? (fraction ? __builtin_nanf("") : __builtin_inff())
+                 : exponent     ? __builtin_ldexpf(1024 + fraction, exponent - 25)
+                                : __builtin_ldexpf(fraction, -24);
+    return half >> 15 ? -size : size;
+}
+
+inline unsigned short to_half(float x) {
+    if (x != x) return 0x7fff;
+    int sign = __builtin_signbit(x) ? 0x8000 : 0;
+    if (fabsf(x) >= 65520) return sign | 0x7c00;
+    int exponent = fabsf(x) < 0x1p-14f ? -14 : __builtin_ilogbf(x);
+    return sign | (((exponent + 14) << 10) + int(rintf(__builtin_ldexpf(fabsf(x), 10 - exponent))));
+}
+}  // namespace host

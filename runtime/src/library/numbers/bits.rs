@@ -1,5 +1,6 @@
 //! The methods that integers have both of their own and through `PrimInt`.
 
+use super::conversion::is_below_zero;
 use super::kinds::number;
 use chevrons_macros::library;
 use num_traits::PrimInt;
@@ -64,19 +65,31 @@ impl<T: PrimInt> PrimInts for T {
     }
 
     fn saturating_add(self, other: T) -> T {
-        if !intrinsic!(cpp_add_overflows(self, other) -> bool) {
-            intrinsic!(raw_add(self, other) -> T)
-        } else {
-            limit(other < number(0u8))
-        }
+        saturating_sum(self, other)
     }
 
     fn saturating_sub(self, other: T) -> T {
-        if !intrinsic!(cpp_sub_overflows(self, other) -> bool) {
-            intrinsic!(raw_sub(self, other) -> T)
-        } else {
-            limit(other > number(0u8))
+        saturating_difference(self, other)
+    }
+
+    fn signed_shl(self, n: u32) -> T {
+        dispatch!(<T>::shl(number::<T, T>(self), n) -> T)
+    }
+
+    fn unsigned_shl(self, n: u32) -> T {
+        dispatch!(<T>::shl(number::<T, T>(self), n) -> T)
+    }
+
+    fn signed_shr(self, n: u32) -> T {
+        match self.leading_zeros() {
+            0 => complement(complement(self).unsigned_shr(n)),
+            _ => self.unsigned_shr(n),
         }
+    }
+
+    fn unsigned_shr(self, n: u32) -> T {
+        let vacated = complement(intrinsic!(raw_shl(number::<i8, T>(-1), n) -> T)).reverse_bits();
+        dispatch!(<T>::shr(self, n) -> T) & complement(vacated)
     }
 
     fn pow(self, exponent: u32) -> T {
@@ -87,6 +100,22 @@ impl<T: PrimInt> PrimInts for T {
 #[library(twin)]
 fn complement<T>(value: T) -> T {
     intrinsic!(raw_bitxor(value, number::<i8, T>(-1)) -> T)
+}
+
+#[library(twin)]
+pub fn saturating_sum<T>(a: T, b: T) -> T {
+    match intrinsic!(cpp_add_overflows(a, b) -> bool) {
+        true => limit(is_below_zero(b)),
+        false => intrinsic!(raw_add(a, b) -> T),
+    }
+}
+
+#[library(twin)]
+pub fn saturating_difference<T>(a: T, b: T) -> T {
+    match intrinsic!(cpp_sub_overflows(a, b) -> bool) {
+        true => limit(!is_below_zero(b)),
+        false => intrinsic!(raw_sub(a, b) -> T),
+    }
 }
 
 /// The least integer if `low`, and else the greatest.
@@ -101,7 +130,7 @@ pub fn limit<T>(low: bool) -> T {
 
 /// Overflows as `*` does, and only if the result does: the last square is left out.
 #[library(twin)]
-pub fn power<T: Copy>(mut base: T, mut exponent: u64) -> T {
+pub fn power<T>(mut base: T, mut exponent: u64) -> T {
     let mut product: T = number(1u8);
     while exponent != 0 {
         if exponent & 1 != 0 {

@@ -1,30 +1,17 @@
 //! Quotients and remainders of integers. `/` and `%` make their checks in every profile.
 
-use super::kinds::Int;
+use super::conversion::is_below_zero;
+use super::kinds::{Int, is_float};
 use chevrons_macros::library;
 
 #[library(extend_numbers)]
 impl<T: Int> Division for T {
     fn div_euclid(self, divisor: T) -> T {
-        let quotient = self / divisor;
-        if self % divisor >= T::ZERO {
-            quotient
-        } else if divisor > T::ZERO {
-            quotient.wrapping_sub(T::ONE)
-        } else {
-            quotient.wrapping_add(T::ONE)
-        }
+        euclidean_quotient(self, divisor)
     }
 
     fn rem_euclid(self, divisor: T) -> T {
-        let rest = self % divisor;
-        if rest >= T::ZERO {
-            rest
-        } else if divisor > T::ZERO {
-            rest.wrapping_add(divisor)
-        } else {
-            rest.wrapping_sub(divisor)
-        }
+        euclidean_remainder(self, divisor)
     }
 
     fn strict_div(self, divisor: T) -> T {
@@ -133,11 +120,38 @@ impl<T: Int> Division for T {
 }
 
 #[library(twin)]
-fn overflows<T: Int>(dividend: T, divisor: T) -> bool {
-    T::IS_SIGNED && dividend == T::MIN && divisor == !T::ZERO
+fn overflows<T>(dividend: T, divisor: T) -> bool {
+    intrinsic!(cpp_div_overflows(dividend, divisor) -> bool)
 }
 
 #[library(twin)]
-fn fails<T: Int>(dividend: T, divisor: T) -> bool {
-    divisor == T::ZERO || overflows(dividend, divisor)
+pub fn fails<T>(dividend: T, divisor: T) -> bool {
+    intrinsic!(raw_eq(divisor, intrinsic!(cast(0u8) -> T)) -> bool) || overflows(dividend, divisor)
+}
+
+/// For integers and floats.
+#[library(twin)]
+pub fn euclidean_quotient<T>(dividend: T, divisor: T) -> T {
+    let mut quotient = dispatch!(<T>::div(dividend, divisor) -> T);
+    if host!(is_float::<T>()) {
+        quotient = intrinsic!(cpp_float_trunc(quotient) -> T);
+    }
+    if is_below_zero(intrinsic!(raw_rem(dividend, divisor) -> T)) {
+        let step: i8 = if is_below_zero(divisor) { 1 } else { -1 };
+        quotient = intrinsic!(raw_add(quotient, intrinsic!(cast(step) -> T)) -> T);
+    }
+    quotient
+}
+
+/// For integers and floats.
+#[library(twin)]
+pub fn euclidean_remainder<T>(dividend: T, divisor: T) -> T {
+    let rest = dispatch!(<T>::rem(dividend, divisor) -> T);
+    if !is_below_zero(rest) {
+        rest
+    } else if is_below_zero(divisor) {
+        intrinsic!(raw_sub(rest, divisor) -> T)
+    } else {
+        intrinsic!(raw_add(rest, divisor) -> T)
+    }
 }

@@ -152,11 +152,7 @@ impl<T: Float> Floats for T {
     }
 
     fn signum(self) -> T {
-        if self.is_nan() {
-            self
-        } else {
-            number::<u8, T>(1).copysign(self)
-        }
+        float_signum(self)
     }
 
     fn to_degrees(self) -> T {
@@ -176,12 +172,7 @@ impl<T: Float> Floats for T {
     }
 
     fn powi(self, exponent: i32) -> T {
-        let product = power(self, exponent.unsigned_abs() as u64);
-        if exponent < 0 {
-            product.recip()
-        } else {
-            product
-        }
+        float_power(self, exponent)
     }
 
     // These three follow `std`'s formulas, which overflow and lose digits where CUDA's do not.
@@ -257,5 +248,23 @@ impl<T: Float> Floats for T {
         } else {
             FpCategory::Infinite
         }
+    }
+}
+
+#[library(twin)]
+pub fn float_signum<T>(value: T) -> T {
+    match intrinsic!(raw_eq(value, value) -> bool) {
+        true => intrinsic!(cpp_float_copysign(number::<u8, T>(1), value) -> T),
+        false => value,
+    }
+}
+
+/// Multiplies in the order of compiler-rt, which rustc calls, and so rounds as it does.
+#[library(twin)]
+pub fn float_power<T>(base: T, exponent: i32) -> T {
+    let product = power(base, exponent.unsigned_abs() as u64);
+    match exponent < 0 {
+        true => intrinsic!(raw_div(number::<u8, T>(1), product) -> T),
+        false => product,
     }
 }

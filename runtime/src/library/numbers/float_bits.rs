@@ -1,5 +1,6 @@
 //! The methods of floats that `num_traits::Float` lacks.
 
+use super::division::{euclidean_quotient, euclidean_remainder};
 use super::kinds::{Ieee, Int, number};
 use chevrons_macros::library;
 use std::cmp::Ordering;
@@ -51,21 +52,11 @@ impl<T: Ieee> FloatBits for T {
     }
 
     fn div_euclid(self, divisor: T) -> T {
-        let quotient = (self / divisor).trunc();
-        if self % divisor < number(0u8) {
-            quotient - divisor.signum()
-        } else {
-            quotient
-        }
+        euclidean_quotient(self, divisor)
     }
 
     fn rem_euclid(self, divisor: T) -> T {
-        let rest = self % divisor;
-        if rest < number(0u8) {
-            rest + divisor.abs()
-        } else {
-            rest
-        }
+        euclidean_remainder(self, divisor)
     }
 }
 

@@ -24,7 +24,7 @@ pub trait Ieee: Float {
     type Bits: Int;
 }
 
-/// A number that converts to and from `N` bytes.
+/// A number that converts to and from an array of bytes.
 pub trait Encoded {
     type Bits: Int;
     type Bytes;
@@ -78,8 +78,8 @@ pub fn is_float<T>() -> bool {
     is::<T, f32>() || is::<T, f64>()
 }
 
-pub fn is_primitive<T>() -> bool {
-    is_primitive_name(type_ref::<T>().name)
+pub fn are_primitive<A, B>() -> bool {
+    is_primitive_name(type_ref::<A>().name) && is_primitive_name(type_ref::<B>().name)
 }
 
 /// Every other type's name has a path or punctuation in it.

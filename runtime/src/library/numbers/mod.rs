@@ -5,10 +5,14 @@
 
 mod bits;
 mod bytes;
+mod conversion;
 mod division;
 mod float;
 mod float_bits;
+mod generic;
+mod half;
 mod kinds;
+mod operand;
 mod overflow;
 mod powers;
 mod signed;
@@ -18,9 +22,11 @@ mod unsigned;
 pub mod methods {
     pub use super::bits::{PrimInts as _, PrimIntsFirst as _};
     pub use super::bytes::Bytes as _;
+    pub use super::conversion::{TryFrom as _, TryInto as _};
     pub use super::division::{Division as _, DivisionFirst as _};
     pub use super::float::{Floats as _, FloatsFirst as _};
     pub use super::float_bits::{FloatBits as _, FloatBitsFirst as _};
+    pub use super::half::Halves as _;
     pub use super::overflow::{Overflow as _, OverflowFirst as _};
     pub use super::powers::{Powers as _, PowersFirst as _};
     pub use super::signed::{SignedInts as _, SignedIntsFirst as _};
@@ -28,6 +34,11 @@ pub mod methods {
     pub use super::unsigned::{UnsignedInts as _, UnsignedIntsFirst as _};
 }
 
-pub mod traits {}
+pub mod traits {
+    pub use super::conversion::{TryFrom, TryInto};
+    pub use super::generic::{num_methods, traits::*};
+    pub use super::half::Halves;
+    pub use super::overflow::IntLimits;
+}
 
-pub mod functions {}
+pub use generic::functions;

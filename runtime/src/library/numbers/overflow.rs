@@ -165,6 +165,18 @@ impl<T: Int> Overflow for T {
     }
 }
 
+/// In scope only where `Bounded` is not, which has the same functions.
+#[library(extend)]
+impl<T: Int> IntLimits for T {
+    fn min_value() -> T {
+        T::MIN
+    }
+
+    fn max_value() -> T {
+        T::MAX
+    }
+}
+
 #[library(twin)]
 pub fn checked<T>((value, overflows): (T, bool)) -> Option<T> {
     if overflows { None } else { Some(value) }
