@@ -9,6 +9,7 @@ mod desugar;
 mod device;
 mod device_fn;
 mod errors;
+mod gate;
 mod generics;
 mod invocation;
 mod kernel;

@@ -1,9 +1,10 @@
 //! C++ expressions. Each has exactly the C++ type of its IR type, and no undefined behaviour.
 
+use super::literal::{integer, scalar};
 use super::plain;
 use super::types::Member;
 use crate::ir::{BinaryOp, Callee, Expr, ExprKind, Function, Module, Site, UnaryOp};
-use crate::types::{Float, Int, Ty, Type};
+use crate::types::{Int, Ty, Type};
 use std::collections::HashMap;
 
 pub struct Printer<'a> {
@@ -286,43 +287,5 @@ pub fn site(site: Site) -> String {
     match site {
         Site::Here(location) => location.to_string(),
         Site::Caller => "caller".into(),
-    }
-}
-
-fn scalar(ty: Type, bits: u128) -> String {
-    match ty {
-        Type::Int(int) => integer(int, bits),
-        Type::Bool => (bits != 0).to_string(),
-        Type::Char => integer(Int::U32, bits),
-        // Where the shortest decimal is unusual, the bits leave nothing to the C++ compiler.
-        Type::Float(Float::F32) => match f32::from_bits(bits as u32) {
-            x if x.is_normal() || x == 0.0 => format!("{x:?}f"),
-            _ => format!("__builtin_bit_cast(f32, {bits:#x}u)"),
-        },
-        Type::Float(Float::F64) => match f64::from_bits(bits as u64) {
-            x if x.is_normal() || x == 0.0 => format!("{x:?}"),
-            _ => format!("__builtin_bit_cast(f64, {bits:#x}ull)"),
-        },
-        _ => format!("Text({bits})"),
-    }
-}
-
-fn integer(int: Int, bits: u128) -> String {
-    let (name, value) = (int.name(), int.extend(bits));
-    match (int.bits, int.signed) {
-        (128, _) if bits >> 64 != 0 => {
-            format!(
-                "{name}(u128({:#x}ull) << 64 | {:#x}ull)",
-                bits >> 64,
-                bits as u64
-            )
-        }
-        (128, _) => format!("{name}({bits}ull)"),
-        (32 | 64, true) if bits == int.min() => format!("{name}({bits:#x}ull)"),
-        (64, true) => format!("{value}ll"),
-        (64, false) => format!("{value}ull"),
-        (32, true) => format!("{value}"),
-        (32, false) => format!("{value}u"),
-        _ => format!("{name}({value})"),
     }
 }

@@ -7,6 +7,7 @@
 
 mod expr;
 mod function;
+mod literal;
 mod support;
 mod types;
 

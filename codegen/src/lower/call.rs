@@ -124,7 +124,12 @@ impl Body<'_, '_> {
         let result = self.ty(result)?;
         let callee = self.place(callee, Access::Read)?;
         let callee = self.peel(callee)?;
-        let callee = self.pin(callee);
+        let callee = match callee.root().kind {
+            // This cannot be `call_mut`. If it is `call_once` of a `Copy` closure, then what that
+            // changes in its captures must not last.
+            ExprKind::Local(index) if !self.locals[index].mutable => self.variable(callee),
+            _ => self.pin(callee),
+        };
         let mut arguments = self.values(arguments)?;
         let record = self.cx.module.types.record(callee.ty);
         if let Some(function) = record.and_then(|record| record.host_closure) {

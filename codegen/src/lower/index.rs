@@ -143,7 +143,21 @@ impl Body<'_, '_> {
                 let message = "index out of bounds: the len is {} but the index is {}";
                 self.check(outside, message, vec![len, index.clone()])?;
             }
-            return Ok(self.item(items, index));
+            // rustc promotes `&[TABLE[0]]`, so such an item has to be a constant too.
+            return Ok(
+                match (
+                    &items.source.kind,
+                    index.scalar(),
+                    self.kind(items.source.ty),
+                ) {
+                    (ExprKind::Aggregate(_, parts), Some(at), Type::Array(_, len))
+                        if at < len as u128 =>
+                    {
+                        parts[at as usize].clone()
+                    }
+                    _ => self.item(items, index),
+                },
+            );
         }
         let bounds = self.bounds(index, &len)?;
         let (start, end) = self.half_open(&bounds);

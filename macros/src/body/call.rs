@@ -1,6 +1,6 @@
 //! Calls and closures.
 
-use super::expr::numbered;
+use super::construct::numbered;
 use super::node::node;
 use super::path::{check_name, last_name};
 use super::{Out, Walker};
@@ -81,7 +81,7 @@ impl Walker<'_> {
         {
             let receiver = self.number_receiver(quote!(::core::convert::identity::<#ty>(#first)));
             let ((probe, slot), method) = (self.call_probe(span), twin_name(name));
-            let code = quote!(#probe.call(#receiver.#method(#(#rest),*)));
+            let code = quote!(#probe.call(#receiver.#method(#(#rest),*)).get());
             return self.out(
                 span,
                 code,
@@ -97,7 +97,7 @@ impl Walker<'_> {
             (quote!(#probe.function(#path, #twin)(#(#arguments),*)), slot)
         } else {
             let (probe, slot) = self.call_probe(span);
-            (quote!(#probe.call(#twin(#(#arguments),*))), slot)
+            (quote!(#probe.call(#twin(#(#arguments),*)).get()), slot)
         };
         // `Type::default()` may leave the type's arguments to inference, and builds it out of sight.
         let owner = path.path.segments.iter().rev().nth(1);
@@ -131,7 +131,8 @@ impl Walker<'_> {
             });
         }
         let turbofish = &call.turbofish;
-        let code = quote_spanned!(span=> #probe.call(#target.#method #turbofish(#(#arguments),*)));
+        let code =
+            quote_spanned!(span=> #probe.call(#target.#method #turbofish(#(#arguments),*)).get());
         self.out(span, code, node!(Method, slot, receiver, arguments))
     }
 

@@ -1,51 +1,15 @@
-//! The dispatch over expressions, and those that build or name a value.
+//! The dispatch over expressions.
 
-use super::node::{Node, node};
+use super::construct::{member_name, numbered};
+use super::node::node;
 use super::{Out, Walker};
 use crate::desugar::{self, bare, start};
 use crate::errors::{DEPTH_LIMIT, too_deep};
-use crate::generics::text;
 use crate::native::Kind;
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::Span;
+use quote::{quote, quote_spanned};
 use syn::visit_mut::VisitMut;
-use syn::{Expr, ExprIndex, ExprRange, ExprStruct, Lit, Member, PointerMutability, RangeLimits};
-
-pub fn member_name(member: &Member) -> String {
-    match member {
-        Member::Named(name) => text(name),
-        Member::Unnamed(index) => index.index.to_string(),
-    }
-}
-
-/// The syntax of a literal, and whether its type is for rustc to say.
-pub fn literal(lit: &Lit, negative: bool) -> Option<(Node, bool)> {
-    let float = |digits: &str| {
-        let sign = if negative { "-" } else { "" };
-        (node!(Float, format!("{sign}{digits}")), true)
-    };
-    Some(match lit {
-        Lit::Int(int) if int.suffix().starts_with('f') => float(int.base10_digits()),
-        Lit::Int(int) => {
-            let digits = int.base10_digits();
-            let magnitude: u128 = digits.trim_start_matches('-').parse().ok()?;
-            (
-                node!(Integer, negative != digits.starts_with('-'), magnitude),
-                true,
-            )
-        }
-        Lit::Float(real) => float(real.base10_digits()),
-        Lit::Byte(byte) => (node!(Integer, false, u128::from(byte.value())), true),
-        Lit::Bool(flag) => (node!(Bool, flag.value), false),
-        Lit::Char(c) => (node!(Char, u32::from(c.value())), false),
-        Lit::Str(string) => (node!(Str, string.value()), false),
-        Lit::ByteStr(bytes) => {
-            let bytes: Vec<_> = bytes.value().into_iter().map(u32::from).collect();
-            (node!(Bytes, bytes), false)
-        }
-        _ => return None,
-    })
-}
+use syn::{Expr, ExprIndex, PointerMutability};
 
 impl Walker<'_> {
     /// An expression whose value is used.
@@ -246,90 +210,19 @@ impl Walker<'_> {
         self.out(span, quote_spanned!(span=> ()), node!(Unit))
     }
 
-    pub(super) fn literal(&mut self, lit: &Lit, minus: Option<&syn::Token![-]>) -> Out {
-        let span = minus.map_or(lit.span(), |minus| minus.span);
-        let Some((value, numeric)) = literal(lit, minus.is_some()) else {
-            return self.refuse(
-                lit,
-                "this literal cannot be used in device code; use a number or a string",
-            );
-        };
-        let code = quote!((#minus #lit));
-        let (code, ty) = match self.cast.take() {
-            _ if !numeric => (code, node!(Evident)),
-            // A probe would hide the cast from the literal, and so change its type and value.
-            Some(slot) if lit.suffix().is_empty() && !matches!(lit, Lit::Byte(_)) => {
-                (code, node!(CastTo, slot))
-            }
-            _ => {
-                let (probe, slot) = self.type_probe(span);
-                (quote!(#probe.of(#minus #lit)), node!(Probed, slot))
-            }
-        };
-        self.out(span, code, node!(Literal, value, ty))
-    }
-
     fn index(&mut self, index: &ExprIndex, span: Span) -> Out {
         let kind = self.cx.known.of(&index.expr);
         let (base, key) = (self.expr(&index.expr), self.expr(&index.index));
         let code = match kind {
             Kind::Plain(_) => quote_spanned!(span=> #base[#key]),
             Kind::View => quote_spanned!(span=> (*#base.__element(#key))),
-            Kind::Unknown => {
+            Kind::Unknown | Kind::Constant => {
                 let (probe, _) = self.probe(span, |cx, _, probe| quote!(#cx.part(#probe);));
-                quote_spanned!(span=> (*#probe.call(#base.__subscript(#key).place())))
+                quote_spanned!(span=> (*#probe.call(#base.__subscript(#key).place()).get()))
             }
         };
         self.out(span, code, node!(Index, base, key))
     }
-
-    pub(super) fn construct(
-        &mut self,
-        span: Span,
-        code: TokenStream,
-        variant: &str,
-        fields: Vec<(String, Out)>,
-        base: Option<Out>,
-    ) -> Out {
-        let (probe, slot) = self.built_probe(span);
-        let node = node!(Construct, slot, variant, fields, base);
-        self.out(span, quote!(#probe.of(#code)), node)
-    }
-
-    fn struct_literal(&mut self, literal: &ExprStruct, span: Span) -> Out {
-        literal
-            .fields
-            .iter()
-            .for_each(|field| self.check_attributes(&field.attrs));
-        let values = self.exprs(literal.fields.iter().map(|field| &field.expr));
-        let base = literal.rest.as_ref().map(|base| self.expr(base));
-        let members: Vec<_> = literal.fields.iter().map(|field| &field.member).collect();
-        let (path, rest) = (&literal.path, base.iter());
-        let code = quote!(#path { #(#members: #values,)* #(..#rest)* });
-        let name = path
-            .segments
-            .last()
-            .map_or(String::new(), |last| text(&last.ident));
-        let fields = members.into_iter().map(member_name).zip(values).collect();
-        self.construct(span, code, &name, fields, base)
-    }
-
-    fn range(&mut self, range: &ExprRange, span: Span) -> Out {
-        let [from, to] = [&range.start, &range.end].map(|end| end.as_ref().map(|e| self.expr(e)));
-        let limits = range.limits.to_token_stream();
-        let code = quote!(#from #limits #to);
-        let closed = matches!(range.limits, RangeLimits::Closed(_)) && from.is_some();
-        let fresh = node!(Literal, node!(Bool, false), node!(Evident));
-        let exhausted = closed.then(|| self.out(span, TokenStream::new(), fresh));
-        let fields = [("start", from), ("end", to), ("exhausted", exhausted)].into_iter();
-        let fields = fields.filter_map(|(name, value)| Some((name.to_owned(), value?)));
-        self.construct(span, code, "", fields.collect(), None)
-    }
-}
-
-pub fn numbered(parts: Vec<Out>) -> Vec<(String, Out)> {
-    let named = |(index, part): (usize, _)| (index.to_string(), part);
-    parts.into_iter().enumerate().map(named).collect()
 }
 
 fn attributes(expr: &Expr) -> &[syn::Attribute] {

@@ -6,10 +6,12 @@
 
 mod block;
 mod call;
+mod construct;
 mod control;
 mod expr;
 mod format;
 mod intrinsic;
+mod literal;
 mod macros;
 mod node;
 mod operator;
@@ -17,7 +19,7 @@ mod path;
 mod pattern;
 mod scope;
 
-pub use expr::member_name;
+pub use construct::member_name;
 pub use macros::formats;
 
 use crate::device::Mode;

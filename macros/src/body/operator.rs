@@ -68,7 +68,7 @@ impl Walker<'_> {
             true => quote!((#op #operand)),
             false => {
                 let (probe, _) = self.probe(span, |cx, _, probe| quote!(#cx.#method(#probe);));
-                quote!((#op #probe.operand(#operand).0))
+                quote!((#op #probe.exactly(#operand).get()))
             }
         };
         self.out(span, code, node!(Unary, kind, operand))

@@ -64,7 +64,11 @@ impl Walker<'_> {
                     (&#probe).constructor(#cx);
                 }));
             }
-            return self.out(span, quote!(#probe.of(#path)), node!(Constant, slot));
+            return self.out(
+                span,
+                quote!(#probe.exactly(#path).get()),
+                node!(Constant, slot),
+            );
         }
         let (twin, by_name) = self.twin(path).into();
         let (probe, slot) = self.probe(span, |cx, slot, probe| {
@@ -81,7 +85,11 @@ impl Walker<'_> {
     /// An expression that the host evaluates.
     pub(super) fn constant(&mut self, value: impl ToTokens, span: Span, shallow: bool) -> Out {
         let (probe, slot) = self.constant_probe(&value, span, shallow);
-        self.out(span, quote!(#probe.of(#value)), node!(Constant, slot))
+        self.out(
+            span,
+            quote!(#probe.exactly(#value).get()),
+            node!(Constant, slot),
+        )
     }
 
     pub(super) fn constant_probe(
@@ -92,7 +100,7 @@ impl Walker<'_> {
     ) -> (Ident, usize) {
         let depth = if shallow { quote!(&&) } else { quote!(&&&) };
         self.probe(span, |cx, slot, probe| {
-            quote!(#cx.constant(#slot, #probe, &#value); (#depth #probe).register(#cx);)
+            quote!(#cx.constant(#slot, #probe, &(#value)); (#depth #probe).register(#cx);)
         })
     }
 

@@ -1,6 +1,7 @@
 //! Patterns. Whether a name is a variable, a variant or a constant is guessed from its case.
 
-use super::expr::{literal, member_name};
+use super::construct::member_name;
+use super::literal::literal;
 use super::node::{Node, node};
 use super::scope::in_copy;
 use super::{Out, Walker};

@@ -79,12 +79,51 @@ fn in_isolation(ty: &Type, list: TokenStream) -> Check {
     Check { items, statements }
 }
 
+/// Whether a trait of this name comes with a macro. One named like a derive would be ambiguous.
+pub fn has_method_list(name: &Ident) -> bool {
+    let derives = [
+        "Clone",
+        "Copy",
+        "Debug",
+        "Default",
+        "Eq",
+        "Hash",
+        "Ord",
+        "PartialEq",
+        "PartialOrd",
+        "Element",
+    ];
+    !derives.iter().any(|derive| name == derive)
+}
+
+/// The methods that an impl spells out and that can be named without generic arguments.
+fn plain_methods(block: &ItemImpl) -> Vec<Ident> {
+    let methods = block.items.iter().filter_map(|item| match item {
+        ImplItem::Fn(method) => Some(&method.sig),
+        _ => None,
+    });
+    let plain = methods.filter(|method| {
+        method.generics.params.is_empty() && !mentions(&method.inputs, &|word| word == "impl")
+    });
+    plain.map(|method| method.ident.clone()).collect()
+}
+
 /// Checks every method of a `#[device]` trait, inherited ones too. The macro that goes by the
 /// trait's name supplies their names.
 pub fn of_trait(block: &ItemImpl, of: &Path) -> Check {
     let (private, cx, called) = (private(), hidden("__cx"), hidden("__method"));
     let list = generics::without_arguments(of);
-    let list = quote!(#list! { __check_hiding });
+    let list = if list
+        .segments
+        .last()
+        .is_some_and(|last| has_method_list(&last.ident))
+    {
+        quote!(#list! { __check_hiding })
+    } else {
+        let methods = plain_methods(block);
+        let (texts, twins) = (methods.iter().map(text), methods.iter().map(twin_name));
+        quote!(__check_hiding! { #(#texts #methods #twins)* })
+    };
     if !can_have_methods(block) {
         return Check::default();
     } else if is_concrete(block) {
@@ -151,14 +190,12 @@ pub fn of_core_traits(ty: &Type, traits: &[Ident], more: Vec<Ident>) -> Check {
 }
 
 pub fn of_core_impl(block: &ItemImpl, name: &Ident) -> Check {
-    let plain = block.items.iter().filter_map(|item| match item {
-        ImplItem::Fn(method) if method.sig.generics.params.is_empty() => {
-            Some(method.sig.ident.clone())
-        }
-        _ => None,
-    });
     match can_have_methods(block) && is_concrete(block) {
-        true => of_core_traits(&block.self_ty, std::slice::from_ref(name), plain.collect()),
+        true => of_core_traits(
+            &block.self_ty,
+            std::slice::from_ref(name),
+            plain_methods(block),
+        ),
         false => Check::default(),
     }
 }

@@ -1,6 +1,6 @@
 //! `#[device] trait`: each method gains a twin. They need `Self: Sized`, so `dyn` still works.
 
-use super::{Mode, impls};
+use super::{Mode, hiding, impls};
 use crate::errors::Errors;
 use crate::generics::{hidden, mentions, quiet, text, twin_name};
 use crate::invocation::private;
@@ -64,7 +64,8 @@ pub fn expand(mut declaration: ItemTrait, mode: Mode) -> syn::Result<TokenStream
             #cx.unmarked_impl::<Self>(#title);
         }
     });
-    let list = method_list(&declaration, &plain, mode);
+    let list = hiding::has_method_list(&declaration.ident)
+        .then(|| method_list(&declaration, &plain, mode));
     declaration
         .items
         .extend(twins.into_iter().map(TraitItem::Verbatim));

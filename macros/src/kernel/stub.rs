@@ -1,7 +1,7 @@
 //! The host stub, which packs a launch's arguments for either kind of device.
 
+use super::launcher::{Launcher, wrapper_of};
 use super::signature::{Parameter, Passing};
-use super::{Launcher, wrapper_of};
 use crate::generics::{self, hidden, text};
 use crate::invocation::{private, root_at};
 use crate::known;

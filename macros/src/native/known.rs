@@ -11,6 +11,8 @@ pub enum Kind {
     View,
     /// An array or a slice, and so are its items for this many levels in all.
     Plain(usize),
+    /// Part of a constant, which holds no view, though it may have an `Index` of its own.
+    Constant,
     Unknown,
 }
 
@@ -26,12 +28,21 @@ impl Known {
                     .path
                     .get_ident()
                     .and_then(|name| self.0.get(&name.to_string()));
-                found.copied().unwrap_or(Kind::Unknown)
+                let constant =
+                    (path.path.segments.last()).is_some_and(|s| known::is_capitalized(&s.ident));
+                let otherwise = if constant {
+                    Kind::Constant
+                } else {
+                    Kind::Unknown
+                };
+                found.copied().unwrap_or(otherwise)
             }
             Expr::Index(index) => match self.of(&index.expr) {
                 Kind::Plain(levels @ 2..) => Kind::Plain(levels - 1),
+                Kind::Constant => Kind::Constant,
                 _ => Kind::Unknown,
             },
+            Expr::Field(field) if self.of(&field.base) == Kind::Constant => Kind::Constant,
             _ => Kind::Unknown,
         }
     }
@@ -47,7 +58,7 @@ impl Known {
 fn around(item: Kind) -> Kind {
     match item {
         Kind::Plain(levels) => Kind::Plain(levels + 1),
-        Kind::View | Kind::Unknown => Kind::Plain(1),
+        Kind::View | Kind::Constant | Kind::Unknown => Kind::Plain(1),
     }
 }
 

@@ -22,6 +22,7 @@ pub fn allowances() -> TokenStream {
         #[allow(clippy::borrow_deref_ref, clippy::deref_addrof, clippy::double_parens)]
         #[allow(clippy::match_single_binding, clippy::default_trait_access)]
         #[allow(clippy::diverging_sub_expression, clippy::used_underscore_binding, clippy::semicolon_if_nothing_returned)]
+        #[allow(clippy::unnecessary_operation)]
         #[allow(clippy::blocks_in_conditions, clippy::needless_borrow, clippy::explicit_auto_deref)]
     }
 }
@@ -75,7 +76,7 @@ impl<'a> Rewriter<'a> {
             _ if matches!(outer, Some(Mode::View)) || is_range && kind != Kind::View => {
                 return outer;
             }
-            Kind::Plain(_) => return outer,
+            Kind::Plain(_) | Kind::Constant => return outer,
             Kind::View => Mode::View,
             Kind::Unknown => Mode::Inferred(quote_spanned! {span=>
                 (if false {

@@ -9,16 +9,20 @@
 mod ask;
 mod closure;
 mod constant;
+mod gate;
 mod operators;
 mod outline;
 mod probe;
 mod recorder;
+mod resolution;
 
 pub use ask::{Callable, MarkedMethod, answer, is_asked};
 pub use closure::{DeviceFn, HostClosure, host_closure};
+pub use gate::*;
 pub use outline::{
     AnyType, Constructor, DeepType, Describe, NoConstructor, OuterType, Outline, Parts, Value,
     type_ref, type_ref_of,
 };
 pub use probe::*;
 pub use recorder::{Recorder, translate};
+pub use resolution::*;

@@ -81,6 +81,24 @@ fn closures_capture_as_in_rust() {
     agrees!(captures, i32 => [i32; 9], [-3, 7]);
 }
 
+#[device]
+fn each_copy(f: impl FnOnce() -> i32 + Copy) -> (i32, i32) {
+    (f(), f())
+}
+
+#[device]
+fn counted(mut count: i32) -> (i32, i32) {
+    each_copy(move || {
+        count += 1;
+        count
+    })
+}
+
+#[test]
+fn calling_a_copy_once_leaves_the_closure_as_it_was() {
+    agrees!(counted, i32 => (i32, i32), [4]);
+}
+
 #[kernel]
 fn apply<F: Fn(i32) -> i32>(f: F, out: SliceMut<i32>) {
     out[0] = twice(f, 1);

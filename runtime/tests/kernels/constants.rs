@@ -15,6 +15,7 @@ const fn square(x: usize) -> usize {
     x * x
 }
 
+const PAIR: [i32; 2] = [8, 9];
 const NINE: usize = square(3);
 const ENTRIES: [Entry; 2] = [
     Entry {
@@ -32,7 +33,11 @@ static PRIMES: [[u32; 2]; 2] = [[2, 3], [5, 7]];
 
 #[device]
 fn promoted(wide: bool) -> &'static [i32] {
-    if wide { &[1 + 1, -3, 4 * 5] } else { &[9] }
+    if wide {
+        &[1 + 1, -3, 4 * 5]
+    } else {
+        &[PAIR[1]]
+    }
 }
 
 #[device]
@@ -41,7 +46,7 @@ fn scaled<const BY: i64, const ON: bool>(x: i64) -> i64 {
 }
 
 #[device]
-#[allow(const_item_mutation)]
+#[allow(const_item_mutation, clippy::manual_unwrap_or)]
 fn lookups(i: usize) -> [i64; 8] {
     const LOCAL: (u8, f64) = (3, 0.5);
     let entry = &ENTRIES[i];

@@ -5,6 +5,7 @@ mod closures;
 mod compiles;
 mod constants;
 mod control_flow;
+mod crates;
 mod harness;
 mod layout;
 mod names;

@@ -84,3 +84,36 @@ fn through_references(x: i32) -> [i32; 3] {
 fn operators_look_through_references() {
     agrees!(through_references, i32 => [i32; 3], [-5, 4]);
 }
+
+const DIGITS: &[i32; 3] = &[1, 2, 3];
+
+#[device]
+fn last_of(items: &[i32]) -> i32 {
+    items[items.len() - 1]
+}
+
+#[device]
+fn both<'a>(pair: &'a mut [i32; 2], _other: &[i32]) -> &'a mut [i32; 2] {
+    pair
+}
+
+#[device]
+fn coerced(x: i32) -> [i32; 4] {
+    let mut pair = [0, x];
+    let through_call = last_of(both(&mut pair, DIGITS));
+    let pointer: *const [i32; 2] = both(&mut pair, &[]);
+    // SAFETY: it points at `pair`.
+    let through_pointer = unsafe { (*pointer)[1] };
+    let maybe: Option<&[i32]> = Some(&pair);
+    [
+        through_call,
+        last_of(DIGITS),
+        through_pointer,
+        maybe.map_or(0, last_of),
+    ]
+}
+
+#[test]
+fn results_and_constants_coerce() {
+    agrees!(coerced, i32 => [i32; 4], [9]);
+}

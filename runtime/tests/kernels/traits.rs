@@ -253,6 +253,7 @@ fn fresh<T: Default>() -> T {
 }
 
 #[device]
+#[allow(clippy::field_reassign_with_default)]
 fn never_built(x: u8) -> [u64; 4] {
     let mut inferred = Unbuilt::default();
     inferred.value = x;

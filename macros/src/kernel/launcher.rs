@@ -1,0 +1,203 @@
+//! The struct beside a kernel, and the handle that it leads to.
+
+use super::options::Options;
+use super::signature::{self, Parameter, Passing};
+use crate::generics::{self, hidden, text};
+use crate::invocation::{private, private_at, root_at};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{GenericParam, Generics, Signature, parse_quote};
+
+/// A closure parameter `F` is there a `device_fn!` that derefs to `F`.
+pub struct Launcher<'a> {
+    pub signature: &'a Signature,
+    pub parameters: &'a [Parameter],
+    /// Those of its impls, starting with the lifetime of the launch's configuration.
+    pub generics: Generics,
+    arguments: Vec<Ident>,
+}
+
+pub fn wrapper_of(closure: &Ident) -> Ident {
+    format_ident!("Device{}", closure)
+}
+
+impl<'a> Launcher<'a> {
+    pub fn new(signature: &'a Signature, parameters: &'a [Parameter]) -> Self {
+        let mut generics = signature.generics.clone();
+        let mut arguments: Vec<_> = generics::names(&generics).into_iter().cloned().collect();
+        let mut bounds: Vec<syn::WherePredicate> = Vec::new();
+        for Parameter { ty, passing, .. } in parameters {
+            let root = root_at(ty.span());
+            match passing {
+                Passing::Closure(closure) => {
+                    let wrapper = wrapper_of(closure);
+                    if let Some(argument) = arguments.iter_mut().find(|name| *name == closure) {
+                        *argument = wrapper.clone();
+                        generics
+                            .params
+                            .push(parse_quote!(#wrapper: #root::DeviceFn<Target = #closure>));
+                        bounds.push(parse_quote!(#closure: ::core::marker::Copy));
+                    }
+                }
+                _ if !signature::is_generic(ty, &signature.generics) => {}
+                Passing::Value => bounds.push(parse_quote!(#ty: #root::Value)),
+                Passing::Buffer {
+                    element,
+                    writes: true,
+                    ..
+                } => bounds.push(parse_quote!(#element: #root::Element)),
+                Passing::Buffer { element, .. } => {
+                    bounds.push(parse_quote!(#element: #root::Storable))
+                }
+            }
+        }
+        bounds.extend(
+            signature
+                .generics
+                .type_params()
+                .map(|p| -> syn::WherePredicate {
+                    let name = &p.ident;
+                    parse_quote!(#name: 'static)
+                }),
+        );
+        generics.make_where_clause().predicates.extend(bounds);
+        generics.params.insert(0, parse_quote!('launch));
+        Self {
+            signature,
+            parameters,
+            generics,
+            arguments,
+        }
+    }
+
+    pub fn ty(&self, lifetime: TokenStream) -> TokenStream {
+        let (name, arguments) = (&self.signature.ident, &self.arguments);
+        quote!(#name<#lifetime #(, #arguments)*>)
+    }
+
+    pub fn declaration(&self) -> TokenStream {
+        let (private, generics) = (private(), &self.signature.generics);
+        let parameters = generics.params.iter().map(|parameter| match parameter {
+            GenericParam::Const(syn::ConstParam { ident, ty, .. }) => quote!(const #ident: #ty),
+            GenericParam::Type(syn::TypeParam { ident, .. }) => {
+                quote!(#ident: ?::core::marker::Sized)
+            }
+            GenericParam::Lifetime(_) => quote!(),
+        });
+        let types = generics.type_params().map(|parameter| &parameter.ident);
+        quote!(<'launch #(, #parameters)*> {
+            config: #private::Config<'launch>,
+            types: ::core::marker::PhantomData<(#(*const #types,)*)>,
+        })
+    }
+
+    /// `__handle`, and the static that it finds the kernel in.
+    pub fn handle(&self, options: &Options) -> TokenStream {
+        let (private, root, definition) = (
+            private(),
+            root_at(Span::call_site()),
+            self.definition(options),
+        );
+        let (parameters, _, bounds) = self.generics.split_for_impl();
+        let (ty, key) = (self.ty(quote!('launch)), self.ty(quote!('static)));
+        let (items, handle) = if self.arguments.is_empty() {
+            let items = quote! {
+                static __HANDLE: #root::Kernel = #root::Kernel::__new(#definition);
+                #private::at_start_up!(#private::register(&__HANDLE));
+            };
+            (items, quote!(&__HANDLE))
+        } else {
+            let items = quote! {
+                impl #parameters #private::Entry for #key #bounds {
+                    const DEFINITION: #private::Definition = #definition;
+
+                    #[inline]
+                    fn instances() -> &'static #private::Instances {
+                        static INSTANCES: #private::Instances = #private::Instances::new();
+                        &INSTANCES
+                    }
+                }
+            };
+            (items, quote!(#private::instance::<#key>()))
+        };
+        quote! {
+            #items
+            impl #parameters #ty #bounds {
+                #[inline]
+                pub fn __handle() -> &'static #root::Kernel { #handle }
+            }
+        }
+    }
+
+    fn definition(&self, options: &Options) -> TokenStream {
+        let (private, cx, generics) = (private(), hidden("__cx"), &self.signature.generics);
+        let (name, at) = (
+            text(&self.signature.ident),
+            self.signature.ident.span().unwrap(),
+        );
+        let (file, line, column) = (at.file(), at.line() as u32, at.column() as u32);
+        let path = quote!(::core::concat!(::core::module_path!(), "::", #name));
+        let device_name = options
+            .name
+            .as_ref()
+            .map_or_else(|| self.mangled(&path), |name| quote!(#name.into()));
+        let registered = self.parameters.iter().map(|Parameter { ty, passing, .. }| {
+            let (span, private) = (ty.span(), private_at(ty.span()));
+            match passing {
+                Passing::Value => quote_spanned!(span=> #private::Recorder::value_parameter::<#ty>),
+                Passing::Closure(closure) => {
+                    let wrapper = wrapper_of(closure);
+                    quote!(#private::Recorder::value_parameter::<#wrapper>)
+                }
+                Passing::Buffer {
+                    element,
+                    writes: true,
+                    ..
+                } => quote!(#private::Recorder::written_parameter::<#element>),
+                Passing::Buffer { element, .. } => {
+                    quote!(#private::Recorder::read_parameter::<#element>)
+                }
+            }
+        });
+        let (turbofish, arguments) = (
+            generics::turbofish(generics),
+            self.parameters.iter().map(|_| quote!(#private::any())),
+        );
+        let (max_threads, options, describe) = (
+            options.max_threads(),
+            options.tokens(),
+            hidden("__describe"),
+        );
+        quote! {
+            #private::Definition {
+                path: #path,
+                location: #private::Location { file: #file, line: #line, column: #column },
+                max_threads: #max_threads,
+                device_name: || #device_name,
+                translate: |__entry| #private::translate(__entry, #options, |#cx| {
+                    #cx.kernel(|| #describe #turbofish(#(#arguments),*));
+                    #(#registered(#cx);)*
+                }),
+            }
+        }
+    }
+
+    fn mangled(&self, path: &TokenStream) -> TokenStream {
+        let (private, generics) = (private(), &self.signature.generics);
+        let arguments = generics.params.iter().map(|parameter| match parameter {
+            GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
+                quote!(#private::Generic::Const(::core::any::type_name::<#ty>(), #ident as i128))
+            }
+            GenericParam::Type(syn::TypeParam { ident, .. }) => {
+                quote!(#private::Generic::Type(::core::any::type_name::<#ident>()))
+            }
+            GenericParam::Lifetime(_) => quote!(),
+        });
+        let parameters = self.parameters.iter().map(|parameter| {
+            let pieces = signature::name_pieces(&parameter.ty, generics);
+            quote!(&[#(#pieces),*])
+        });
+        quote!(#private::device_name(#path, &[#(#arguments),*], &[#(#parameters),*]))
+    }
+}

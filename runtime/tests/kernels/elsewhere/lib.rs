@@ -1,0 +1,72 @@
+//! Device code for `tests/kernels/crates.rs`.
+#![forbid(unsafe_code)]
+
+use chevrons::prelude::*;
+
+static PRIVATE: [i32; 2] = [7, 8];
+
+#[device]
+fn private(x: i32) -> i32 {
+    PRIVATE[(x & 1) as usize]
+}
+
+#[device]
+pub fn helper(x: i32) -> i32 {
+    private(x) * 2
+}
+
+#[device]
+pub fn add(a: u8, b: u8) -> u8 {
+    a + b
+}
+
+#[device]
+#[derive(Clone, Copy)]
+pub struct Fixed(i32);
+
+#[device]
+impl Fixed {
+    pub const ONE: Self = Self(256);
+
+    pub fn new(whole: i32) -> Self {
+        Self(whole << 8)
+    }
+}
+
+#[device]
+impl std::ops::Mul for Fixed {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        Self((self.0 * other.0) >> 8)
+    }
+}
+
+#[device]
+pub trait Score {
+    fn score(&self) -> i32;
+
+    fn adder(&self) -> impl Fn(i32) -> i32 {
+        let score = self.score();
+        move |x| x + score
+    }
+}
+
+#[device]
+impl Score for Fixed {
+    fn score(&self) -> i32 {
+        self.0
+    }
+}
+
+#[device]
+impl<A: Score, B: Score> Score for (A, B) {
+    fn score(&self) -> i32 {
+        self.0.adder()(self.1.score())
+    }
+}
+
+#[kernel]
+pub fn store_score<S: Score>(scored: S, out: SliceMut<i32>) {
+    out[0] = scored.score();
+}
