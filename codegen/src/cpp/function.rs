@@ -9,10 +9,11 @@ pub fn line_directive(at: Location) -> String {
     let mut file = String::new();
     for c in at.file.chars() {
         match c {
-            '"' | '\\' | '?' => _ = write!(file, "\\{c}"),
-            // NVRTC copies the name into PTX, where a line break or a stray byte is an error.
-            ' '..='~' => file.push(c),
-            _ => file.push('_'),
+            '\\' | '?' => _ = write!(file, "\\{c}"),
+            // NVRTC copies the name into PTX without escaping these.
+            '"' => file.push('\''),
+            _ if c.is_control() => file.push('_'),
+            _ => file.push(c),
         }
     }
     format!("#line {} \"{file}\"\n", at.line.max(1))
@@ -255,4 +256,16 @@ impl Writer<'_, '_> {
 
 fn label_name(label: Label, continues: bool) -> String {
     format!("{}{label}", if continues { "next" } else { "done" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_stays_one_string_in_cpp_and_in_ptx() {
+        let (file, line, column) = ("dé \"q\"\n\\??/*/a.rs", 3, 1);
+        let directive = line_directive(Location { file, line, column });
+        assert_eq!(directive, "#line 3 \"dé 'q'_\\\\\\?\\?/*/a.rs\"\n");
+    }
 }

@@ -81,7 +81,8 @@ fn kernel(printer: &mut Printer<'_>, entry: &str, options: Options) -> String {
     )
 }
 
-/// Runs before any thread can return or panic, so all of them reach its barrier.
+/// Runs before any thread can return or panic, so all of them reach its barrier. The calls are
+/// qualified because the user may have named the kernel `clear`.
 fn clear_shared(module: &Module) -> String {
     let word = |ty: Ty| match module.types.layout(ty).align {
         1 | 2 => "u8",
@@ -90,14 +91,18 @@ fn clear_shared(module: &Module) -> String {
     let mut code = String::new();
     for (index, &array) in module.shared.iter().enumerate() {
         let bytes = module.types.layout(array).size;
-        _ = write!(code, "clear<{}>(&shared_{index}, {bytes}); ", word(array));
+        _ = write!(
+            code,
+            "chevrons::clear<{}>(&shared_{index}, {bytes}); ",
+            word(array)
+        );
     }
     if let Some(item) = module.dynamic_shared {
         let memory = "dynamic_shared_as<void*>(), dynamic_shared_bytes()";
-        _ = write!(code, "clear<{}>({memory}); ", word(item));
+        _ = write!(code, "chevrons::clear<{}>({memory}); ", word(item));
     }
     if !code.is_empty() {
-        code += "barrier(); ";
+        code += "chevrons::barrier(); ";
     }
     code
 }

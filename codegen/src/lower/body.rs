@@ -11,6 +11,8 @@ use std::collections::HashMap;
 pub const MISSING_FACT: &str =
     "rustc's answer for this code is missing; this is a bug in `chevrons`";
 
+const LOCAL_BYTES: usize = 512 * 1024;
+
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub facts: &'a facts::Function,
@@ -89,7 +91,19 @@ impl<'l, 'a> Body<'l, 'a> {
             this.leave(body)
         })?;
         self.out = statements;
-        Ok(())
+        let types = &self.cx.module.types;
+        let mut held = self
+            .locals
+            .iter()
+            .map(|local| local.ty)
+            .chain([self.result]);
+        match held.find(|&ty| types.layout(ty).size > LOCAL_BYTES) {
+            Some(large) => self.refuse(format!(
+                "a `{}` in this function is over CUDA's 512 KiB for a thread; keep it in a buffer",
+                self.name(large)
+            )),
+            None => Ok(()),
+        }
     }
 
     fn bind_parameter(&mut self, pattern: &Pattern, value: Expr) -> Result<()> {

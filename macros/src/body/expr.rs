@@ -221,6 +221,13 @@ impl Walker<'_> {
                 quote_spanned!(span=> (*#probe.call(#base.__subscript(#key).place()).get()))
             }
         };
+        // A range goes through `Index`, whose panics rustc places at the bracket.
+        let ranged = matches!(bare(&index.index), Expr::Range(_));
+        let span = if ranged {
+            index.bracket_token.span.open()
+        } else {
+            span
+        };
         self.out(span, code, node!(Index, base, key))
     }
 }

@@ -32,7 +32,7 @@ impl Walker<'_> {
         let result = match name.as_str() {
             _ if formats(&name) => self.failure(&name, call, span),
             "matches" => desugar::matches_arguments(call).and_then(|(scrutinee, arm)| {
-                let choice = quote_spanned!(span=> match #scrutinee { #arm => true, _ => false });
+                let choice = quote_spanned!(span=> match (#scrutinee) { #arm => true, _ => false });
                 Ok(self.expr(&syn::parse2(choice)?))
             }),
             "shared" => self.shared(call, span),

@@ -7,6 +7,7 @@ mod launcher;
 mod options;
 mod signature;
 mod stub;
+mod symbol;
 
 use crate::device::{Mode, broken_twin};
 use crate::errors::{self, Errors};

@@ -47,7 +47,7 @@ impl Options {
             "fmad" => self.fmad = true,
             "fast_math" => self.fast_math = true,
             "unchecked" => self.unchecked = Some(syn::spanned::Spanned::span(&meta.path)),
-            "name" => self.name = Some(symbol(value("\"my_kernel\"")?.parse()?)?),
+            "name" => self.name = Some(super::symbol::check(value("\"my_kernel\"")?.parse()?)?),
             _ => {
                 return Err(meta.error(
                     "unknown option; a kernel takes `max_threads = N`, `min_blocks = N`, `fmad`, \
@@ -103,17 +103,5 @@ fn count(value: Expr, name: &str, most: u32) -> syn::Result<Expr> {
             )),
         },
         _ => Ok(value),
-    }
-}
-
-fn symbol(name: LitStr) -> syn::Result<LitStr> {
-    let text = name.value();
-    let word = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    match word && text.starts_with(|c: char| !c.is_ascii_digit()) {
-        true => Ok(name),
-        false => Err(syn::Error::new(
-            name.span(),
-            "a device name must be a C identifier: ASCII letters, digits and `_`, with no digit first",
-        )),
     }
 }

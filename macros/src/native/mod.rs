@@ -95,6 +95,8 @@ impl<'a> Rewriter<'a> {
                 quote_spanned!(span=> #mode.fetch(#key, &mut ::core::default::Default::default()))
             }
         });
+        // An overloaded index reports a panic at its bracket, and an array's at its start.
+        index.bracket_token = syn::token::Bracket(span);
         self.changed = true;
         Some(match outer {
             Some(Mode::Inferred(outer)) => Mode::Inferred(quote_spanned!(span=> #outer.or(#mode))),
@@ -145,7 +147,7 @@ impl<'a> Rewriter<'a> {
                 *match ::core::ptr::from_ref(&#place) { __part => #slot } #op #value;
             },
             _ => quote_spanned! {span=>
-                match #value {
+                match (#value) {
                     __value => {
                         let __part = ::core::ptr::from_ref(&#place);
                         let mut __element = #load;
@@ -279,7 +281,7 @@ impl VisitMut for Rewriter<'_> {
             desugar::matches_arguments(call)
                 .ok()
                 .and_then(|(scrutinee, arm)| {
-                    let mut choice = syn::parse2(quote!(match #scrutinee { #arm => () })).ok()?;
+                    let mut choice = syn::parse2(quote!(match (#scrutinee) { #arm => () })).ok()?;
                     self.visit_expr_mut(&mut choice);
                     let Expr::Match(choice) = choice else {
                         return None;

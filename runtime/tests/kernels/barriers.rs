@@ -66,7 +66,7 @@ fn count<const KEY: u8>() -> u8 {
     calls[0]
 }
 
-#[kernel]
+#[kernel(name = "clear")]
 fn sites(out: SliceMut<[u8; 4]>) {
     let own = shared![u8; 3];
     out[block_idx().x] = [count::<0>(), count::<0>(), count::<1>(), own[2]];

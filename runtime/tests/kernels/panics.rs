@@ -174,6 +174,19 @@ fn lines_are_the_users() {
 }
 
 #[test]
+fn every_device_names_the_same_column() {
+    on_each_device(|| {
+        let mut out = Buffer::zeroed(2)?;
+        launch!(guarded<<<1, 1>>>(9, &mut out))?;
+        assert_error(
+            out.to_vec(),
+            &[&format!("{}:5", line_of!("panics.rs", "index"))],
+        );
+        Ok(())
+    });
+}
+
+#[test]
 fn ptx_points_at_the_rust_source() {
     let compiled = kernel_of!(guarded).compile("compute_90").unwrap();
     let ptx = compiled.ptx();

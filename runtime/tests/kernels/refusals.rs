@@ -31,6 +31,7 @@ refused! {
     hidden_default_method: hidden_name() => "hidden", "hides its trait's";
     hidden_method_of_a_generic_type: hidden_generic() => "generic", "hides its trait's";
     hidden_method_of_a_derived_trait: hidden_max() => "max", "method `max` that hides";
+    local_over_the_limit: large(1) => "large", "over CUDA's 512 KiB";
     destructor: guard() => "drop", "needs `Drop`";
     user_deref: through_deref() => "deref", "`Deref`";
     function_pointer: through_pointer() => "pointer", "function pointers";
@@ -199,4 +200,12 @@ impl std::fmt::Display for Metres {
 #[device]
 fn displayed() -> u32 {
     panic!("{}", Metres(1)) // <display>
+}
+
+#[device]
+#[rustfmt::skip]
+fn large(at: usize) -> u32 { // <large>
+    let mut items = [1; 200_000];
+    items[at] = 5;
+    items[1]
 }

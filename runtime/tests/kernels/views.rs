@@ -22,9 +22,14 @@ impl Cell {
 }
 
 #[device]
-impl std::ops::AddAssign<u8> for Cell {
-    fn add_assign(&mut self, more: u8) {
-        self.tag += more;
+struct More {
+    tag: u8,
+}
+
+#[device]
+impl std::ops::AddAssign<More> for Cell {
+    fn add_assign(&mut self, more: More) {
+        self.tag += more.tag;
     }
 }
 
@@ -62,7 +67,7 @@ struct Grid<'a> {
 impl Grid<'_> {
     fn bump(&self, i: usize) {
         self.cells[i].counts[1] += self.cells[i].total();
-        self.cells[i] += 5;
+        self.cells[i] += More { tag: 5 };
     }
 }
 

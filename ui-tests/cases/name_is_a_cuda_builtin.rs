@@ -1,0 +1,6 @@
+use chevrons::prelude::*;
+
+#[kernel(name = "sinf")]
+fn k() {}
+
+fn main() {}
