@@ -23,6 +23,7 @@ pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
         mode: Mode::User,
         known: &known,
         generic: true,
+        type_parameters: Vec::new(),
         self_type: None,
         own_name: None,
     };

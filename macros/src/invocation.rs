@@ -50,6 +50,17 @@ fn crate_name() -> String {
     name.or_else(in_editor).unwrap_or_else(|| "chevrons".into())
 }
 
+/// Whether the crate may depend on one of `libraries`. An editor does not say.
+pub fn may_import(libraries: &[&str]) -> bool {
+    let imports = values(&["--extern"]);
+    let is_one = |import: &String| {
+        let file = Path::new(import).file_stem().and_then(|stem| stem.to_str());
+        let name = file.and_then(|file| file.split('-').next()?.strip_prefix("lib"));
+        name.is_some_and(|name| libraries.contains(&name))
+    };
+    imports.is_empty() || imports.iter().any(is_one)
+}
+
 /// For an editor, which runs macros without rustc: finds `name = { package = "chevrons" }`.
 fn name_in_manifest() -> Option<String> {
     let folder = env::var_os("CARGO_MANIFEST_DIR")?;

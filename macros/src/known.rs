@@ -5,7 +5,7 @@
 
 use syn::{Ident, Type};
 
-fn listed(list: &str, name: &Ident) -> bool {
+pub fn listed(list: &str, name: &Ident) -> bool {
     let name = name.to_string();
     list.split_whitespace().any(|word| word == name)
 }
@@ -98,13 +98,6 @@ pub fn is_host_trait(name: &Ident) -> bool {
     listed(TRAITS, name)
 }
 
-pub fn is_num_trait(name: &Ident) -> bool {
-    listed(
-        "Zero One Float PrimInt Signed Bounded NumCast ToPrimitive FromPrimitive FloatConst",
-        name,
-    )
-}
-
 /// The methods of numbers that users also like to put in traits of their own.
 pub fn is_number_method(name: &Ident) -> bool {
     const METHODS: &str = "
@@ -116,7 +109,7 @@ pub fn is_number_method(name: &Ident) -> bool {
         trailing_zeros rotate_left rotate_right swap_bytes reverse_bits is_power_of_two
         wrapping_add wrapping_sub wrapping_mul wrapping_neg wrapping_shl wrapping_shr
         checked_add checked_sub checked_mul checked_div saturating_add saturating_sub
-        saturating_mul overflowing_add overflowing_sub overflowing_mul";
+        saturating_mul overflowing_add overflowing_sub overflowing_mul classify";
     listed(METHODS, name)
 }
 
@@ -144,7 +137,7 @@ pub fn core_function(module: Option<&Ident>, name: &Ident) -> Option<String> {
             "from_raw_parts from_raw_parts_mut from_ref from_mut",
         ),
         ("hint", "black_box unreachable_unchecked assert_unchecked"),
-        ("num_traits", "zero one clamp cast"),
+        ("num_traits", "zero one clamp cast pow abs signum"),
     ];
     let candidates = FUNCTIONS.iter().filter(|(_, names)| listed(names, name));
     let (module, _) = candidates.min_by_key(|(of, _)| module.is_none_or(|module| module != of))?;

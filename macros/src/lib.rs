@@ -17,6 +17,7 @@ mod known;
 mod launch;
 mod named_types;
 mod native;
+mod numbers;
 mod twin;
 
 use device::Mode;

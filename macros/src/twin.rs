@@ -146,14 +146,18 @@ pub fn describe(
         Owner::Impl(generics, ty, _) => (Some(generics), Some(ty)),
         Owner::Trait(generics, _) => (Some(generics), None),
     };
-    let generic = outer
-        .into_iter()
-        .chain([&signature.generics])
-        .any(|g| g.type_params().count() > 0);
+    let all = outer.into_iter().chain([&signature.generics]);
+    let named = all.flat_map(Generics::type_params).map(|p| p.ident.clone());
+    let this =
+        matches!(owner, Owner::Trait(..)).then(|| Ident::new("Self", signature.ident.span()));
+    let mut type_parameters: Vec<_> = named.collect();
+    let generic = !type_parameters.is_empty();
+    type_parameters.extend(this);
     let context = Context {
         mode,
         known: &known,
-        generic: generic || matches!(owner, Owner::Trait(..)) || is_opaque(&signature.inputs),
+        generic: !type_parameters.is_empty() || is_opaque(&signature.inputs),
+        type_parameters,
         self_type,
         own_name: matches!(owner, Owner::Free).then_some(&signature.ident),
     };

@@ -58,7 +58,8 @@ impl Walker<'_> {
             }
         };
         let name = last_name(path);
-        if known::is_capitalized(name) {
+        let constant = call.args.is_empty() && path.path.get_ident().is_none();
+        if known::is_capitalized(name) && !(constant && crate::numbers::is_float_constant(name)) {
             let fields = self.exprs(&call.args);
             // The pattern has rustc confirm that this is a constructor, and not a function.
             let value = hidden("__value");

@@ -60,6 +60,8 @@ pub struct Context<'a> {
     pub known: &'a Known,
     /// Whether any type parameter is in scope.
     pub generic: bool,
+    /// The names of those, `Self` in a trait included.
+    pub type_parameters: Vec<Ident>,
     pub self_type: Option<&'a Type>,
     /// The name under which a free function could call itself.
     pub own_name: Option<&'a Ident>,
@@ -166,8 +168,13 @@ impl<'a> Walker<'a> {
         let (probes, records) = self.claim(0);
         let given = function.parameters.iter().map(|parameter| &parameter.1);
         let (result, missing) = (&function.result, self.missing_methods());
+        let num_traits = match self.uses_num_traits(&self.methods) {
+            true => quote!(use #private::traits::num_methods::*;),
+            false => quote!(use #private::traits::IntLimits as _;),
+        };
         quote! {
             use #private::methods::*;
+            #num_traits
             #missing
             #cx.begin(#syntax, #file, #overflow_checks);
             #(let #given = #gate.pass(#given);)*
@@ -180,6 +187,12 @@ impl<'a> Walker<'a> {
             }
             #records
         }
+    }
+
+    fn uses_num_traits<'n>(&self, names: impl IntoIterator<Item = &'n Ident>) -> bool {
+        let mut places = names.into_iter().map(Ident::span).chain([self.home]);
+        self.cx.mode == Mode::User
+            && places.any(|place| crate::numbers::uses_num_traits(place, self.cx.generic))
     }
 
     /// A trait that no type has, with every method called. rustc finds it only for a method that

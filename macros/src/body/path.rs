@@ -6,7 +6,7 @@ use crate::declared;
 use crate::device::Mode;
 use crate::generics::twin_name;
 use crate::invocation::private_at;
-use crate::known;
+use crate::{known, numbers};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -142,12 +142,21 @@ impl Walker<'_> {
             if known::is_core_trait(owner) {
                 return linked(quote_spanned!(span=> #private::traits::#owner::#method #arguments));
             }
-            if known::is_num_trait(owner) {
-                let ty = path
-                    .qself
-                    .as_ref()
-                    .map_or(quote!(_), |q| q.ty.to_token_stream());
-                return direct(quote_spanned!(span=> <#ty>::#method #arguments));
+            if self.uses_num_traits([name]) {
+                let traits = quote_spanned!(span=> #private::traits);
+                if let Some(of) = numbers::twin_trait(owner, name) {
+                    return linked(quote_spanned!(span=> #traits::#of::#method #arguments));
+                }
+                if last == 1 && name == "from" && self.cx.type_parameters.contains(owner) {
+                    return linked(
+                        quote_spanned!(span=> #traits::Parameter::<#owner>::#method #arguments),
+                    );
+                }
+                if numbers::is_half_conversion(owner, name) {
+                    stem.path.segments.pop();
+                    stem.path.segments.pop_punct();
+                    return direct(quote_spanned!(span=> <#stem as #traits::Halves>::#method));
+                }
             }
         }
         if path.qself.is_some() || owner.is_some_and(|owner| known::is_type_name(&owner.ident)) {
@@ -162,6 +171,14 @@ impl Walker<'_> {
             );
         }
         let core = known::core_function(owner.map(|owner| &owner.ident), name);
+        // There `cast` and `pow` are modules too, which an import would bring in.
+        if let Some(twin) = core
+            .as_ref()
+            .filter(|_| owner.is_some_and(|o| o.ident == "num_traits"))
+        {
+            let twin = Ident::new(twin, span);
+            return linked(quote_spanned!(span=> #private::functions::#twin::__device #arguments));
+        }
         let fallback = core
             .as_ref()
             .map_or(quote_spanned!(span=> Unmarked), |twin| {

@@ -24,7 +24,7 @@ fn twins(block: &mut ItemImpl) -> syn::Result<Vec<(Ident, Signature, Described)>
 }
 
 /// Declares the trait that `impl<..> Name for Type` names, with the impl's parameters as its own.
-/// For `numbers`, `NameFirst` has the same methods for `Primitive<Type>`, and so comes first.
+/// For `numbers`, `NameFirst` has the same methods for each `Ahead` of `Type`, and so comes first.
 pub fn expand(mut block: ItemImpl, numbers: bool) -> syn::Result<TokenStream> {
     let twins = twins(&mut block)?;
     let Some((_, name, _)) = &block.trait_ else {
@@ -62,9 +62,14 @@ pub fn expand(mut block: ItemImpl, numbers: bool) -> syn::Result<TokenStream> {
     let attributes = twin_attributes(&block.attrs);
     let first = name.get_ident().filter(|_| numbers).map(|name| {
         let name = format_ident!("{name}First");
+        let mut ahead = block.generics.clone();
+        ahead
+            .params
+            .push(parse_quote!(Receiver: #private::Ahead<Number = #ty>));
+        let ahead = ahead.split_for_impl().0;
         quote! {
             #attributes pub trait #name #parameters #bounds { #(#first_declared)* }
-            #attributes impl #parameters #name #arguments for #private::Primitive<#ty> #bounds { #(#first_defined)* }
+            #attributes impl #ahead #name #arguments for Receiver #bounds { #(#first_defined)* }
         }
     });
     Ok(quote! {

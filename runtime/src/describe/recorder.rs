@@ -182,8 +182,9 @@ impl Recorder {
     /// Checks a function that has the name of one in `core`, and whose twin was found by that.
     pub fn by_name<F, D>(&mut self, slot: usize, _: Probe<(F, D)>, name: &str) {
         let real = type_ref::<F>().name;
-        let from_core = real.starts_with("core::") || real.contains(" as core::");
-        let same = from_core && type_name::bare_path(real).last() == Some(&name);
+        let is_from = |root: &str| real.starts_with(root) || real.contains(&format!(" as {root}"));
+        let same = (is_from("core::") || is_from("num_traits::"))
+            && type_name::bare_path(real).last() == Some(&name);
         let twin = type_ref::<D>().name;
         let ours = twin.starts_with("chevrons::") || twin.contains(" as chevrons::library::");
         if ours && !same {

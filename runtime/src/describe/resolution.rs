@@ -52,6 +52,23 @@ impl<T> std::ops::DerefMut for Primitive<T> {
 
 pub trait IsPrimitive {}
 
+/// A receiver that method lookup tries just before the number itself.
+pub trait Ahead {
+    type Number;
+}
+
+impl<T> Ahead for Primitive<T> {
+    type Number = T;
+}
+
+impl<T: IsPrimitive> Ahead for &mut &T {
+    type Number = T;
+}
+
+impl<T: IsPrimitive> Ahead for &mut &mut T {
+    type Number = T;
+}
+
 macro_rules! primitives {
     ($($ty:ty)*) => {$(impl IsPrimitive for $ty {})*};
 }
