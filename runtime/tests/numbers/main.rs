@@ -1,0 +1,15 @@
+//! Every operator, cast and method of the numbers, against rustc, over edge values that arrive at
+//! run time. It needs no GPU: see the crate `differential` for the targets.
+
+#![recursion_limit = "512"]
+
+mod answer;
+mod bounded;
+mod calls;
+mod documented;
+mod floats;
+mod halves;
+mod integers;
+mod refusals;
+mod table;
+mod text;
