@@ -1,8 +1,10 @@
 //! The project's development tasks. `docs/testing.md` describes them.
 
 mod acceptance;
+mod build_time;
 mod driver;
 mod environment;
+mod fuzz;
 mod kit;
 mod needs;
 mod nvrtc;
@@ -20,6 +22,8 @@ const USAGE: &str = "usage: cargo xtask TASK
   nvrtc [VERSION]               print the path of NVRTC, or of `12.9`, `13.0` or `newest`,
                                 installing it under target/ if needed
   acceptance FOLDER [PREFIX..]  run a folder's programs as a user's crate, in debug and release
+  fuzz [OPTION..]               compare random programs with rustc: `--seed N`, `--functions N`
+  build-time                    measure what the macros add to `cargo check`
   hardware-kit                  pack the programs for a GPU machine that has no Rust
   windows-check                 check the workspace for x86_64-pc-windows-msvc
   wine                          run the identity test, linked with /OPT:ICF, under wine";
@@ -32,6 +36,8 @@ fn main() -> ExitCode {
         ["nvrtc"] => nvrtc::find_or_install().map(|path| println!("{}", path.display())),
         ["nvrtc", version] => nvrtc::install(version).map(|path| println!("{}", path.display())),
         ["acceptance", folder, ref prefixes @ ..] => acceptance::run(folder.as_ref(), prefixes),
+        ["fuzz", ref options @ ..] => fuzz::run(options),
+        ["build-time"] => build_time::run(),
         ["hardware-kit"] => kit::pack(),
         ["windows-check"] => windows::check(),
         ["wine"] => windows::identity_under_wine(),
