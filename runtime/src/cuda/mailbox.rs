@@ -12,7 +12,7 @@ use std::sync::atomic::{Ordering, fence};
 
 const RECORDS: u64 = 16;
 /// A launch's id is its ticket's low bits, below its kernel's number.
-const TICKET_BITS: u32 = 40;
+const TICKET_BITS: u32 = 46;
 const TICKET_MASK: u64 = (1 << TICKET_BITS) - 1;
 
 #[repr(C)]
@@ -143,7 +143,13 @@ impl Mailbox {
             failures.push(record.decode(seen.ticket));
         }
         if dropped != seen.dropped {
-            let tickets = Span::of(ticket(last_dropped)).join(Span::of(seen.ticket + 1));
+            // Any launch since the last record may be among them.
+            let range = Span::of(ticket(last_dropped)).join(Span::of(seen.ticket + 1));
+            let tickets = Span {
+                first: range.first,
+                last: range.last,
+                ..Span::ALL
+            };
             failures.push(Failure::Unlisted {
                 tickets,
                 count: dropped.wrapping_sub(seen.dropped),

@@ -9,7 +9,7 @@ pub use config::{Config, Dims, Integer};
 use crate::backend::Launch;
 use crate::cpu::Native;
 use crate::host::Use;
-use crate::order::{Span, thread};
+use crate::order::{Mark, Span, thread};
 use crate::{Device, Error, ErrorKind, Kernel, Result, Stream};
 use std::ffi::c_void;
 
@@ -66,7 +66,9 @@ unsafe fn submit(
         sources = sources.join(history.prepare(queue, used.writes).map_err(failed)?);
         from_other_queues |= history.has_sources_beyond(queue);
     }
-    let ticket = queue.next_ticket();
+    let output = uses.iter().find(|(_, used)| used.writes);
+    let ticket =
+        queue.next_ticket(output.map_or(Mark::NONE, |(_, used)| used.allocation.history.mark));
     let mut launch = Launch {
         kernel,
         function,

@@ -1,52 +1,9 @@
 //! Launches that failed while running, kept until a wait reports them.
 
+use super::Span;
 use crate::error::warn;
 use crate::{Error, ErrorKind, Kernel, Result};
 use std::fmt;
-
-/// An inclusive range of one queue's tickets.
-#[derive(Clone, Copy)]
-pub(crate) struct Span {
-    pub first: u64,
-    pub last: u64,
-}
-
-impl Span {
-    pub const EMPTY: Span = Span {
-        first: u64::MAX,
-        last: 0,
-    };
-    pub const ALL: Span = Span {
-        first: 0,
-        last: u64::MAX,
-    };
-
-    #[inline]
-    pub fn of(ticket: u64) -> Span {
-        Span {
-            first: ticket,
-            last: ticket,
-        }
-    }
-
-    #[inline]
-    pub fn is_empty(self) -> bool {
-        self.first > self.last
-    }
-
-    /// The smallest span that holds both.
-    #[inline]
-    pub fn join(self, other: Span) -> Span {
-        Span {
-            first: self.first.min(other.first),
-            last: self.last.max(other.last),
-        }
-    }
-
-    fn overlaps(self, other: Span) -> bool {
-        self.first.max(other.first) <= self.last.min(other.last)
-    }
-}
 
 /// What stopped a thread. Locations are `file:line:column`.
 pub(crate) enum Cause {

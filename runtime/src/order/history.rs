@@ -4,7 +4,7 @@
 //! borrow until they have been noted here. That is why relaxed accesses are enough, and why only
 //! the fields that readers change need read-modify-write operations.
 
-use super::{Queue, Report, Span};
+use super::{Mark, Queue, Report, Span};
 use crate::Result;
 use crate::sync::GrowingList;
 use std::ptr;
@@ -12,6 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 
 pub(crate) struct History {
+    pub mark: Mark,
     visits: GrowingList<Visit>,
     /// Whether a queue other than the writer's has read since the latest write.
     read_elsewhere: AtomicBool,
@@ -31,6 +32,7 @@ struct Visit {
     /// The queue's launches that the contents may have come from.
     first_source: AtomicU64,
     last_source: AtomicU64,
+    source_marks: AtomicU64,
 }
 
 impl Visit {
@@ -44,6 +46,8 @@ impl Visit {
         Span {
             first: self.first_source.load(Relaxed),
             last: self.last_source.load(Relaxed),
+            outputs: self.source_marks.load(Relaxed),
+            threads: 0,
         }
     }
 
@@ -51,12 +55,14 @@ impl Visit {
     fn set_sources(&self, sources: Span) {
         self.first_source.store(sources.first, Relaxed);
         self.last_source.store(sources.last, Relaxed);
+        self.source_marks.store(sources.outputs, Relaxed);
     }
 }
 
 impl History {
     pub fn new() -> History {
         History {
+            mark: Mark::next(),
             visits: GrowingList::new(),
             read_elsewhere: AtomicBool::new(false),
             source_queue: AtomicUsize::new(NONE),
@@ -77,6 +83,7 @@ impl History {
             wrote: AtomicU64::new(0),
             first_source: AtomicU64::new(Span::EMPTY.first),
             last_source: AtomicU64::new(Span::EMPTY.last),
+            source_marks: AtomicU64::new(Span::EMPTY.outputs),
         };
         self.visits.find_or_push(|visit| visit.is_on(queue), blank)
     }

@@ -11,9 +11,11 @@ mod history;
 mod queue;
 mod queues;
 pub(crate) mod thread;
+mod ticket;
 
 pub(crate) use exit::report_at_exit;
-pub(crate) use failure::{Cause, Failure, Report, Span};
+pub(crate) use failure::{Cause, Failure, Report};
 pub(crate) use history::History;
 pub(crate) use queue::Queue;
 pub(crate) use queues::{Lease, Queues};
+pub(crate) use ticket::{Mark, Span};

@@ -1,7 +1,7 @@
 //! A backend's stream, with the counters that ordering needs.
 
 use super::failure::Pending;
-use super::{Failure, Report, Span};
+use super::{Failure, Mark, Report, Span, ticket};
 use crate::Result;
 use crate::backend::{Marker, RawStream};
 use crate::sync::lock;
@@ -23,8 +23,8 @@ pub(crate) struct Queue {
     finished: AtomicU64,
     /// The marker, and the last stamp that it covers.
     marker: Mutex<Option<(Marker, u64)>>,
-    /// The ticket of the latest launch.
-    ticket: AtomicU64,
+    /// The number of the latest launch.
+    launches: AtomicU64,
     /// Whether only one thread launches.
     private: AtomicBool,
     pending: Mutex<Pending>,
@@ -38,7 +38,7 @@ impl Queue {
             epoch: AtomicU64::new(1),
             finished: AtomicU64::new(0),
             marker: Mutex::new(None),
-            ticket: AtomicU64::new(0),
+            launches: AtomicU64::new(0),
             private: AtomicBool::new(false),
             pending: Mutex::default(),
         }
@@ -53,18 +53,19 @@ impl Queue {
     }
 
     pub(super) fn has_launched(&self) -> bool {
-        self.ticket.load(Relaxed) != 0
+        self.launches.load(Relaxed) != 0
     }
 
     #[inline]
-    pub fn next_ticket(&self) -> u64 {
-        if self.private.load(Relaxed) {
-            let ticket = self.ticket.load(Relaxed) + 1;
-            self.ticket.store(ticket, Relaxed);
-            ticket
+    pub fn next_ticket(&self, output: Mark) -> u64 {
+        let number = if self.private.load(Relaxed) {
+            let number = self.launches.load(Relaxed) + 1;
+            self.launches.store(number, Relaxed);
+            number
         } else {
-            self.ticket.fetch_add(1, Relaxed) + 1
-        }
+            self.launches.fetch_add(1, Relaxed) + 1
+        };
+        ticket::issue(number, output)
     }
 
     /// The stamp for work that has just been submitted. It is never zero.
@@ -114,7 +115,8 @@ impl Queue {
     /// Moves the failures within `span` to `report`. Those launches must have been waited for.
     pub fn collect(&self, span: Span, report: &mut Report) -> Result<()> {
         let mut pending = lock(&self.pending);
-        for failure in self.raw.take_failures(&|| self.ticket.load(Relaxed))? {
+        let latest = || ticket::highest(self.launches.load(Relaxed));
+        for failure in self.raw.take_failures(&latest)? {
             pending.push(failure);
         }
         pending.move_to(report, span);

@@ -74,6 +74,10 @@ impl Queues {
         Ok(self.spare.get_or_init(|| lease).queue)
     }
 
+    pub(super) fn spare_in_use(&self) -> Option<&'static Queue> {
+        self.spare.get().map(|lease| lease.queue)
+    }
+
     pub(super) fn all(&self) -> Vec<&'static Queue> {
         lock(&self.all).clone()
     }

@@ -19,8 +19,8 @@ thread_local! {
     static HELD: Held = const { Held(RefCell::new(Vec::new())) };
     /// The default queue that was used last. Having no destructor, this is quicker to reach.
     static LATEST: Cell<Option<(Device, &'static Queue)>> = const { Cell::new(None) };
-    /// The latest run of launches on one explicit stream, not yet added to `HELD`.
-    static RUN: Cell<Option<(Device, &'static Queue, Span)>> = const { Cell::new(None) };
+    /// The first and last ticket of a run of launches on one explicit stream, not yet in `HELD`.
+    static RUN: Cell<Option<(Device, &'static Queue, u64, u64)>> = const { Cell::new(None) };
 }
 
 impl Drop for Held {
@@ -69,25 +69,21 @@ fn find_default_queue(device: Device) -> Result<&'static Queue> {
 #[inline]
 pub(crate) fn note_launch(device: Device, queue: &'static Queue, ticket: u64) {
     let first = match RUN.get() {
-        Some((_, latest, run)) if ptr::eq(latest, queue) => run.first,
+        Some((_, latest, first, _)) if ptr::eq(latest, queue) => first,
         _ => {
             end_run();
             ticket
         }
     };
-    RUN.set(Some((
-        device,
-        queue,
-        Span {
-            first,
-            last: ticket,
-        },
-    )));
+    RUN.set(Some((device, queue, first, ticket)));
 }
 
 fn end_run() {
-    if let Some((device, queue, run)) = RUN.take() {
-        add_launches(device, queue, run);
+    if let Some((device, queue, first, last)) = RUN.get() {
+        // Once the thread's storage is gone, the run is the only note that it has.
+        if add_launches(device, queue, Span::of_this_thread(first, last)).is_some() {
+            RUN.set(None);
+        }
     }
 }
 
@@ -96,11 +92,11 @@ pub(crate) fn expect_launches(device: Device, queue: &'static Queue) {
     add_launches(device, queue, Span::EMPTY);
 }
 
-fn add_launches(device: Device, queue: &'static Queue, tickets: Span) {
+fn add_launches(device: Device, queue: &'static Queue, tickets: Span) -> Option<()> {
     with(device, |held| {
         let (_, span) = entry(&mut held.launched, queue.index).get_or_insert((queue, Span::EMPTY));
         *span = span.join(tickets);
-    });
+    })
 }
 
 /// Takes the failures of this thread's launches, once the device has been waited for.
@@ -118,5 +114,17 @@ pub(crate) fn collect(device: Device, report: &mut Report) -> Result<()> {
             None => Ok(()),
         }
     });
-    collected.unwrap_or(Ok(()))
+    collected.unwrap_or_else(|| collect_while_exiting(device, report))
+}
+
+fn collect_while_exiting(device: Device, report: &mut Report) -> Result<()> {
+    if let Some((home, queue, first, last)) = RUN.get()
+        && home == device
+    {
+        queue.collect(Span::of_this_thread(first, last), report)?;
+    }
+    match device.queues().spare_in_use() {
+        Some(queue) => queue.collect(Span::of_this_thread(0, u64::MAX), report),
+        None => Ok(()),
+    }
 }

@@ -60,6 +60,44 @@ fn thread_local_destructors_can_use_the_device_before_or_after_ours() {
 }
 
 #[test]
+fn a_thread_local_destructor_hears_of_its_own_panics_from_the_device() {
+    struct Careless(Sender<chevrons::Result<()>>);
+
+    impl Drop for Careless {
+        fn drop(&mut self) {
+            let last_words = || {
+                launch!(poke<<<1, 1>>>(7, &mut Buffer::zeroed(1)?))?;
+                launch!(poke<<<1, 1, 0, &Stream::new()?>>>(8, &mut Buffer::zeroed(1)?))?;
+                Device::current()?.synchronize()
+            };
+            let _ = self.0.send(last_words());
+        }
+    }
+
+    thread_local!(static CARELESS: RefCell<Option<Careless>> = const { RefCell::new(None) });
+    in_child(|_| {
+        let device = Device::current()?;
+        for register_first in [false, true] {
+            let (sender, receiver) = mpsc::channel();
+            on_another_thread(device, || {
+                if register_first {
+                    CARELESS.set(None);
+                }
+                device
+                    .synchronize()
+                    .inspect(|()| CARELESS.set(Some(Careless(sender))))
+            })?;
+            let heard = receiver.recv().unwrap();
+            assert_error(heard, chevrons::ErrorKind::Panic, &[&poked(7), &poked(8)]);
+        }
+        Ok(())
+    });
+    for child in Child::for_each_device("") {
+        assert_eq!(child.run().stderr, "");
+    }
+}
+
+#[test]
 fn exit_is_quiet_with_work_queued_and_other_threads_busy() {
     in_child(|_| {
         keep(mpsc::channel().0)?;

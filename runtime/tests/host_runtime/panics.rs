@@ -64,6 +64,63 @@ fn a_read_of_something_unrelated_leaves_the_panic_pending() {
 }
 
 #[test]
+fn interleaved_work_on_one_stream_keeps_its_panics_apart() {
+    #[kernel]
+    fn inspect(at: usize, x: &[u32]) {
+        assert!(x[at] == 0);
+    }
+
+    on_every_device(|device| {
+        let (mut good, mut bad) = (Buffer::zeroed(1)?, Buffer::zeroed(1)?);
+        launch!(poke<<<1, 1>>>(0, &mut good))?;
+        launch!(poke<<<1, 1>>>(7, &mut bad))?;
+        launch!(inspect<<<1, 1>>>(8, &good))?;
+        launch!(poke<<<1, 1>>>(0, &mut good))?;
+        assert_eq!(on_another_thread(device, || good.to_vec())?, [99]);
+        assert_error(bad.to_vec(), Panic, &[&poked(7)]);
+        assert_error(device.synchronize(), Panic, &[&poked(8)]);
+        Ok(())
+    });
+}
+
+#[test]
+fn threads_that_share_a_stream_hear_only_their_own_panics_from_the_device() {
+    // In a process of its own, no other test's threads use up the marks that tell threads apart.
+    in_child(|_| {
+        let (device, stream) = (Device::current()?, Stream::new()?);
+        let (mut mine, mut theirs) = (Buffer::zeroed(1)?, Buffer::zeroed(1)?);
+        launch!(poke<<<1, 1, 0, &stream>>>(0, &mut mine))?;
+        on_another_thread(
+            device,
+            || launch!(poke<<<1, 1, 0, &stream>>>(7, &mut theirs)),
+        )?;
+        launch!(poke<<<1, 1, 0, &stream>>>(0, &mut mine))?;
+        device.synchronize()?;
+        assert_error(theirs.to_vec(), Panic, &[&poked(7)]);
+        Ok(())
+    });
+    for child in Child::for_each_device("") {
+        assert_eq!(child.run().stderr, "");
+    }
+}
+
+#[test]
+fn a_panic_that_is_only_counted_still_reaches_its_buffer() {
+    on_every_device(|device| {
+        let [mut flooded, mut next, mut last] = [(); 3].map(|()| Buffer::zeroed(1).unwrap());
+        for _ in 0..16 {
+            launch!(poke<<<1, 1>>>(7, &mut flooded))?;
+        }
+        for out in [&mut last, &mut next, &mut flooded] {
+            launch!(poke<<<1, 1>>>(8, out))?;
+        }
+        assert_error(next.to_vec(), Panic, &["3 more launches"]);
+        assert_error(device.synchronize(), Panic, &[&poked(7)]);
+        Ok(())
+    });
+}
+
+#[test]
 fn other_threads_never_see_it() {
     on_every_device(|device| {
         let (mut input, mut bad) = (Buffer::from_slice(&[1])?, Buffer::zeroed(1)?);
