@@ -1,6 +1,6 @@
 //! Shares a launch's blocks among workers.
 
-use super::stacks::Stacks;
+use super::stacks::{self, Stacks};
 use super::worker::{Native, Worker};
 use super::{current, hook, pool};
 use crate::backend::{Launch, Shape};
@@ -72,7 +72,7 @@ pub(super) fn run(launch: &Launch<'_>) -> Result<Option<Box<Failure>>> {
         pool::share(helpers, &help, || Worker::new(&grid).run_fibers(stacks));
     } else {
         let work = || Worker::new(&grid).run_loops();
-        pool::share(helpers, &work, work);
+        stacks::with_room(|| pool::share(helpers, &work, work))?;
     }
 
     let fault = grid.fault.into_inner().ok().flatten();
