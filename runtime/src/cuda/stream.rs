@@ -3,10 +3,10 @@
 use super::Gpu;
 use super::driver::{api, call, check};
 use super::mailbox::Mailbox;
-use crate::Result;
 use crate::backend::{Backend, Function, Launch, Marker, RawStream, Shape};
 use crate::launch::limits::DEFAULT_SHARED_BYTES;
 use crate::order::Failure;
+use crate::{ErrorKind, Result};
 use cudarc::driver::sys::{self, CUevent, CUresult, CUstream};
 use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -43,6 +43,20 @@ impl CudaStream {
         }
     }
 
+    fn reserve(&self, bytes: usize) -> Result<u64> {
+        self.gpu.bind()?;
+        let mut address = 0;
+        // SAFETY: the context is current, and the pointer is valid.
+        unsafe {
+            if self.gpu.has_pools {
+                call!(cuMemAllocAsync(&mut address, bytes, self.stream))?;
+            } else {
+                call!(cuMemAlloc_v2(&mut address, bytes))?;
+            }
+        }
+        Ok(address)
+    }
+
     /// Waits for a copy. Host memory is in use until it ends, so a failed wait is tried again.
     fn finish_copy(&self) -> Result<()> {
         self.synchronize()
@@ -64,15 +78,16 @@ impl CudaStream {
 
 impl RawStream for CudaStream {
     fn allocate(&self, bytes: usize, zeroed: bool) -> Result<u64> {
-        self.gpu.bind()?;
-        let mut address = 0;
+        let address = match self.reserve(bytes) {
+            // Dropped buffers may still be waiting for their streams.
+            Err(error) if error.kind() == ErrorKind::OutOfMemory && self.gpu.has_pools => {
+                self.gpu.synchronize()?;
+                self.reserve(bytes)?
+            }
+            reserved => reserved?,
+        };
         // SAFETY: the context is current, and only this stream knows of the new memory.
         unsafe {
-            if self.gpu.has_pools {
-                call!(cuMemAllocAsync(&mut address, bytes, self.stream))?;
-            } else {
-                call!(cuMemAlloc_v2(&mut address, bytes))?;
-            }
             if zeroed {
                 call!(cuMemsetD8Async(address, 0, bytes, self.stream))
                     .inspect_err(|_| drop(self.free(address, bytes)))?;

@@ -160,3 +160,18 @@ fn dropped_memory_is_reused_needs_simulator() {
     let trace = Child::new("").env("PTXSIM_MEMORY_MIB", "4").trace();
     assert_eq!(trace.successes("cuMemFreeAsync"), 8);
 }
+
+#[test]
+#[ignore = "needs the stand-in driver"]
+fn a_full_gpu_is_waited_for_and_asked_again_needs_simulator() {
+    in_child(|_| {
+        assert_eq!(Buffer::<u32>::zeroed(1)?.to_vec()?, [0]);
+        Ok(())
+    });
+    let trace = Child::new("")
+        .env("PTXSIM_FAIL", "cuMemAllocAsync:1:2")
+        .trace();
+    let calls = ["cuMemAllocAsync", "cuCtxSynchronize"];
+    let made: Vec<_> = trace.names().filter(|name| calls.contains(name)).collect();
+    assert_eq!(made, [calls[0], calls[1], calls[0]]);
+}
