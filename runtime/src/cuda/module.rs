@@ -84,6 +84,7 @@ unsafe fn find_function(
         // SAFETY: the function and the pointer are valid.
         unsafe { call!(cuFuncGetAttribute(&mut value, attribute, function)) }.map(|()| value as u32)
     };
+    limits::check_local_bytes(attribute(Attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)? as usize)?;
     // The compiler may drop an unused array, but a launch should not be valid only because of that.
     let shared_bytes = attribute(Attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize;
     Ok(Function {

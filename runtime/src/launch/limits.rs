@@ -13,6 +13,7 @@ pub(crate) const DEFAULT_SHARED_BYTES: usize = 48 * 1024;
 /// The most bytes of parameters since CUDA 12.1.
 pub(crate) const PARAMETER_BYTES: usize = 32_764;
 const HIDDEN_PARAMETER_BYTES: usize = 16;
+const LOCAL_BYTES: usize = 512 * 1024;
 
 fn invalid(message: String) -> Error {
     Error::new(ErrorKind::InvalidLaunch, message)
@@ -40,6 +41,17 @@ pub(crate) fn check_program(
         return Ok(());
     };
     Err(cannot_launch(kernel, invalid(message)))
+}
+
+/// Checks a thread's local memory, for which a driver would name no cause.
+pub(crate) fn check_local_bytes(bytes: usize) -> Result<()> {
+    if bytes <= LOCAL_BYTES {
+        return Ok(());
+    }
+    Err(invalid(format!(
+        "each thread needs {bytes} bytes of local memory, but the limit is {LOCAL_BYTES}: \
+         keep large arrays in a `Buffer`"
+    )))
 }
 
 /// Checks a shape, and returns whether it has any blocks to run.

@@ -152,3 +152,25 @@ fn racing_launches_load_each_module_once_needs_simulator() {
     assert_eq!(trace.successes("cuModuleLoadData"), 2);
     assert_eq!(trace.successes("cuDevicePrimaryCtxRetain"), 1);
 }
+
+#[test]
+#[ignore = "needs a CUDA driver"]
+fn too_much_local_memory_is_an_error_needs_driver() {
+    #[kernel]
+    fn hoard(at: &[usize], out: SliceMut<u32>) {
+        let (mut a, mut b) = ([1u32; 100_000], [2u32; 100_000]);
+        a[at[0]] = b[at[1]];
+        b[at[2]] = a[at[3]];
+        out[0] = a[at[4]] + b[at[5]];
+    }
+
+    Device::cuda(0).unwrap().make_current();
+    let (at, mut out) = (Buffer::zeroed(6).unwrap(), Buffer::zeroed(1).unwrap());
+    let launched = launch!(hoard<<<1, 1>>>(&at, &mut out));
+    assert_error(
+        launched,
+        InvalidLaunch,
+        &["hoard", "local memory", "524288"],
+    );
+    assert_eq!(out.to_vec().unwrap(), [0]);
+}
