@@ -1,6 +1,7 @@
 //! Tests that build, link and inspect whole programs.
 #![cfg(target_os = "linux")]
 
+mod abort;
 mod folding;
 mod names;
 #[path = "../../../codegen/tests/mangle/nvrtc.rs"]
