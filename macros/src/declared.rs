@@ -42,6 +42,10 @@ pub fn declare(function: &Ident) {
     FUNCTIONS.add(function);
 }
 
+pub fn is_function(name: &Ident) -> bool {
+    FUNCTIONS.has(name)
+}
+
 /// Whether the trait called `name`, in `path`, is taken to be one of the crate's own.
 pub fn is_own_trait(path: &Path, name: &Ident) -> bool {
     let standard = |first: &syn::PathSegment| first.ident == "std" || first.ident == "core";

@@ -2,7 +2,6 @@
 
 use crate::body::{Context, Function, Walker};
 use crate::device::Mode;
-use crate::errors;
 use crate::generics::{hidden, quiet};
 use crate::invocation::private;
 use crate::native::{self, Known, Rewriter};
@@ -12,7 +11,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Expr, Pat};
 
 pub fn expand(input: TokenStream) -> syn::Result<TokenStream> {
-    let parsed: Expr = errors::parse(input)?;
+    let parsed = crate::fragments::expr(input)?;
     let Expr::Closure(mut closure) = crate::desugar::bare(&parsed).clone() else {
         let message = "`device_fn!` takes a closure; to pass a function, write `|x| function(x)`";
         return Err(syn::Error::new_spanned(parsed, message));

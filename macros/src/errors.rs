@@ -1,6 +1,6 @@
 //! Collects errors, so that one build reports them all.
 
-use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use std::fmt::Display;
 
@@ -41,38 +41,4 @@ pub fn too_deep(span: Span) -> syn::Error {
          chain; move part of this into a `let` or a function"
     );
     syn::Error::new(span, message)
-}
-
-/// Parses a macro's input, unless its brackets nest so deeply that the stack could overflow.
-pub fn parse<T: syn::parse::Parse>(tokens: TokenStream) -> syn::Result<T> {
-    syn::parse2(prepare(&tokens, 0)?.unwrap_or(tokens))
-}
-
-/// Checks the depth, and takes each `$lifetime` fragment out of its group, where `syn` cannot read
-/// it as a label. Gives new tokens only if there was one.
-fn prepare(tokens: &TokenStream, depth: usize) -> syn::Result<Option<TokenStream>> {
-    let (mut out, mut changed) = (Vec::new(), false);
-    for token in tokens.clone() {
-        let TokenTree::Group(group) = &token else {
-            out.push(token);
-            continue;
-        };
-        if depth == DEPTH_LIMIT {
-            return Err(too_deep(group.span_open()));
-        }
-        if group.delimiter() == Delimiter::None
-            && syn::parse2::<syn::Lifetime>(group.stream()).is_ok()
-        {
-            out.extend(group.stream());
-            changed = true;
-        } else if let Some(inner) = prepare(&group.stream(), depth + 1)? {
-            let mut new = Group::new(group.delimiter(), inner);
-            new.set_span(group.span());
-            out.push(new.into());
-            changed = true;
-        } else {
-            out.push(token);
-        }
-    }
-    Ok(changed.then(|| out.into_iter().collect()))
 }

@@ -1,6 +1,7 @@
 //! `launch!` and `kernel_of!`.
 
 use crate::desugar::bare;
+use crate::fragments::Parenthesize;
 use crate::invocation::{private, private_at};
 use crate::known;
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
@@ -8,6 +9,7 @@ use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
 use syn::{Error, Expr, ExprPath, PathArguments, Token};
 
 const FORM: &str = "write `launch!(kernel<<<grid, block>>>(arguments))`";
@@ -17,7 +19,9 @@ fn is(token: Option<&TokenTree>, punctuation: char) -> bool {
 }
 
 fn expressions(tokens: TokenStream) -> syn::Result<Vec<Expr>> {
-    let list = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens)?;
+    let mut list = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens)?;
+    list.iter_mut()
+        .for_each(|expr| Parenthesize.visit_expr_mut(expr));
     Ok(list.into_iter().collect())
 }
 
@@ -73,7 +77,8 @@ fn kernel_path(tokens: TokenStream) -> syn::Result<ExprPath> {
     let parser = |input: ParseStream<'_>| {
         let expected =
             |error: Error| Error::new(error.span(), "expected the path of a `#[kernel]` function");
-        let path: ExprPath = input.parse().map_err(expected)?;
+        let mut path: ExprPath = input.parse().map_err(expected)?;
+        Parenthesize.visit_expr_path_mut(&mut path);
         if input.peek(Token![<]) {
             let name = &path.path.segments[path.path.segments.len() - 1].ident;
             return Err(input.error(format!(

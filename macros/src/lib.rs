@@ -3,12 +3,14 @@
 //! Each parses, checks, and expands. None of them knows anything about CUDA.
 #![forbid(unsafe_code)]
 
+mod assertion;
 mod body;
 mod declared;
 mod desugar;
 mod device;
 mod device_fn;
 mod errors;
+mod fragments;
 mod gate;
 mod generics;
 mod invocation;
@@ -18,6 +20,7 @@ mod launch;
 mod named_types;
 mod native;
 mod numbers;
+mod sized;
 mod twin;
 
 use device::Mode;

@@ -85,6 +85,7 @@ pub fn plain_signature(signature: &Signature, name: &Ident) -> (Signature, Vec<T
 pub fn twin_signature(signature: &Signature, name: &Ident) -> Signature {
     let (private, result) = (private(), result_type(signature));
     let mut twin = plain_signature(signature, name).0;
+    crate::sized::RequireSized.visit_signature_mut(&mut twin);
     twin.output = parse_quote!(-> #private::Call<#result, impl #private::Describer>);
     twin
 }

@@ -105,4 +105,7 @@ pub use chevrons_macros::kernel_of;
 
 /// Makes a closure that a kernel can take for a parameter bounded by `Fn`. What it captures is
 /// copied, and travels with the launch. [`DeviceFn`](crate::DeviceFn) has an example.
+///
+/// A name that it calls is taken for a function. To call another such closure, give that a name of
+/// one letter, or write `(other)(x)`.
 pub use chevrons_macros::device_fn;

@@ -4,6 +4,7 @@ use super::construct::numbered;
 use super::node::node;
 use super::path::{check_name, last_name};
 use super::{Out, Walker};
+use crate::declared;
 use crate::desugar::bare;
 use crate::generics::{hidden, text, twin_name};
 use crate::known;
@@ -48,6 +49,17 @@ impl Walker<'_> {
     }
 
     pub(super) fn call(&mut self, call: &ExprCall, span: Span) -> Out {
+        // In a host closure, `f(x)` may call a function or another closure, which is a capture.
+        if let Expr::Path(path) = bare(&call.func)
+            && let Some(name) = path
+                .path
+                .get_ident()
+                .filter(|name| !known::is_capitalized(name))
+            && (matches!(*call.func, Expr::Paren(_))
+                || text(name).len() == 1 && !declared::is_function(name))
+        {
+            self.scopes.capture(name);
+        }
         let path = match bare(&call.func) {
             Expr::Path(path) if !self.is_variable(path) => path,
             _ => {

@@ -77,7 +77,7 @@ impl Walker<'_> {
         let (condition, [before, after], message) = match (name, &arguments[..]) {
             ("assert", [condition]) => (
                 condition,
-                [desugar::assertion_text(condition), String::new()],
+                [crate::assertion::text(condition), String::new()],
                 &[][..],
             ),
             ("assert", [condition, message @ ..]) => (condition, Default::default(), message),

@@ -195,22 +195,30 @@ impl<'a> Walker<'a> {
             && places.any(|place| crate::numbers::uses_num_traits(place, self.cx.generic))
     }
 
-    /// A trait that no type has, with every method called. rustc finds it only for a method that
-    /// has no twin, and then explains with its bound's advice.
-    fn missing_methods(&mut self) -> Option<TokenStream> {
-        let mut names: Vec<_> = self.methods.iter().map(Ident::to_string).collect();
+    /// For each method called, a trait with its twin that no type has. rustc finds it only if
+    /// there is no real twin, and then explains with the advice of its bound.
+    fn missing_methods(&mut self) -> TokenStream {
+        let mut names = std::mem::take(&mut self.methods);
+        names.retain(|_| self.cx.mode == Mode::User);
         names.sort();
         names.dedup();
-        let (names, private) = (
-            names.iter().map(|name| Ident::new(name, Span::call_site())),
-            &self.private,
-        );
-        (self.cx.mode == Mode::User && !self.methods.is_empty()).then(|| {
+        let traits = names.iter().map(|name| {
+            let twin = Ident::new(&name.to_string(), Span::call_site());
+            let name = name.to_string().replace("_in_device_code", "");
+            let message = format!("`{name}` of `{{Self}}` cannot be called in device code");
+            let [offer, mark] = ["Device", "MarkedDevice"].map(|kind| quote::format_ident!("{kind}_{name}"));
             quote! {
-                trait DeviceCode { #(fn #names(&self) {})* }
-                impl<T: #private::MethodIsMarkedDevice + ?::core::marker::Sized> DeviceCode for T {}
+                #[diagnostic::on_unimplemented(
+                    message = #message,
+                    label = "not a `#[device]` method",
+                    note = "put `#[device]` on its `impl` or trait; of the standard library, device code has the part that needs no heap and that the manual lists"
+                )]
+                trait #mark {}
+                trait #offer { fn #twin(&self) {} }
+                impl<T: #mark + ?::core::marker::Sized> #offer for T {}
             }
-        })
+        });
+        traits.collect()
     }
 
     fn position(&self, span: Span) -> Node {

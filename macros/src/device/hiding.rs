@@ -3,7 +3,7 @@
 //! A call on such a type goes to its own method. If that has no twin, the call in the copy would
 //! go to the trait's twin instead, and the device would run other code than the host.
 
-use crate::generics::{self, hidden, mentions, quiet, text, twin_name};
+use crate::generics::{hidden, mentions, quiet, text, twin_name};
 use crate::invocation::private;
 use crate::known;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -46,7 +46,12 @@ fn can_have_methods(block: &ItemImpl) -> bool {
 }
 
 fn is_concrete(block: &ItemImpl) -> bool {
-    block.generics.params.is_empty() && !mentions(&block.self_ty, &|word| word == "_")
+    let elides = block
+        .self_ty
+        .to_token_stream()
+        .to_string()
+        .contains(['&', '\'']);
+    block.generics.params.is_empty() && !elides
 }
 
 /// `list` calls the macro `__check_hiding` with each method's text, name and twin.
@@ -110,10 +115,9 @@ fn plain_methods(block: &ItemImpl) -> Vec<Ident> {
 
 /// Checks every method of a `#[device]` trait, inherited ones too. The macro that goes by the
 /// trait's name supplies their names.
-pub fn of_trait(block: &ItemImpl, of: &Path) -> Check {
+pub fn of_trait(block: &ItemImpl, of: &Path, list: TokenStream) -> Check {
     let (private, cx, called) = (private(), hidden("__cx"), hidden("__method"));
-    let list = generics::without_arguments(of);
-    let list = if list
+    let list = if of
         .segments
         .last()
         .is_some_and(|last| has_method_list(&last.ident))

@@ -2,7 +2,7 @@
 
 use super::{Mode, core_impl, hiding};
 use crate::errors::Errors;
-use crate::generics::{hidden, quiet, text, twin_name};
+use crate::generics::{hidden, quiet, text, twin_name, without_arguments};
 use crate::invocation::private;
 use crate::known;
 use crate::twin::{self, Owner, twin_attributes, twin_signature};
@@ -35,6 +35,13 @@ pub fn expand(mut block: ItemImpl, mode: Mode, direct: bool) -> syn::Result<Toke
         }
     }
     let (mut errors, mut twins) = (Errors::default(), Vec::new());
+    for parameter in block.generics.type_params() {
+        if crate::sized::is_needlessly_unsized(&parameter.bounds) {
+            let message =
+                "device code calls a trait's methods on sized types only; remove `?Sized`";
+            errors.on(&parameter.bounds, message);
+        }
+    }
     let owner = Owner::Impl(&block.generics, &block.self_ty, of.as_ref());
     for item in &mut block.items {
         let method = match item {
@@ -63,16 +70,42 @@ pub fn expand(mut block: ItemImpl, mode: Mode, direct: bool) -> syn::Result<Toke
         }
     }
     errors.finish()?;
-    let hiding = of.as_ref().map(|of| hiding::of_trait(&block, of));
-    twins.extend(
-        hiding
-            .as_ref()
-            .map(|hiding| marked(&block, &hiding.statements)),
+    let Some(of) = of else {
+        block
+            .items
+            .extend(twins.into_iter().map(ImplItem::Verbatim));
+        return Ok(block.into_token_stream());
+    };
+    let (path, name) = (
+        without_arguments(&of),
+        &of.segments[of.segments.len() - 1].ident,
     );
-    block
-        .items
-        .extend(twins.into_iter().map(ImplItem::Verbatim));
-    Ok(hiding.unwrap_or_default().around(&block))
+    if crate::declared::is_own_trait(&path, name) || !hiding::has_method_list(name) {
+        let hiding = hiding::of_trait(&block, &of, path.to_token_stream());
+        twins.push(marked(&block, &hiding.statements));
+        block
+            .items
+            .extend(twins.into_iter().map(ImplItem::Verbatim));
+        return Ok(hiding.around(&block));
+    }
+    // The import brings in the trait's macro if it is marked, and else the outer one shows through.
+    let hiding = hiding::of_trait(&block, &of, quote!(__Trait));
+    twins.push(marked(&block, &hiding.statements));
+    let message = format!(
+        "`{name}` is not a `#[device]` trait; mark it too, or if it is not yours, \
+         leave this `impl` unmarked for the host"
+    );
+    let error = syn::Error::new(name.span(), message).into_compile_error();
+    block.items.push(ImplItem::Verbatim(quote!(
+        __Trait! { { #(#twins)* } else { #error } }
+    )));
+    let (private, quiet, checked) = (private(), quiet(), hiding.around(&block));
+    Ok(quote! {
+        const _: () = {
+            #quiet use #private::unmarked_trait as __Trait;
+            const _: () = { #quiet use #path as __Trait; #checked };
+        };
+    })
 }
 
 fn is_unsized(ty: &Type) -> bool {

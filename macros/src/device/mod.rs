@@ -8,7 +8,7 @@ mod impls;
 mod traits;
 pub mod types;
 
-use crate::errors::{self, Errors};
+use crate::errors::Errors;
 use crate::generics::hidden;
 use crate::invocation::root_at;
 use crate::twin::{self, Owner, twin_attributes, twin_signature};
@@ -24,7 +24,7 @@ pub enum Mode {
 
 pub fn expand(options: TokenStream, tokens: TokenStream, mode: Mode) -> TokenStream {
     let expand = || {
-        let parsed = errors::parse(tokens.clone())?;
+        let parsed = crate::fragments::item(tokens.clone())?;
         match (mode, options.to_string().as_str(), parsed) {
             (_, "", parsed) => item(parsed, mode, true),
             (Mode::Library, "extend", Item::Impl(block)) => extension::expand(block, false),

@@ -73,6 +73,7 @@ pub fn expand(mut declaration: ItemTrait, mode: Mode) -> syn::Result<TokenStream
 }
 
 /// A macro of the trait's name, which follows it through `use`, and calls another with its methods.
+/// It also passes an impl's twins through, where `unmarked_trait!` would give an error instead.
 fn method_list(declaration: &ItemTrait, methods: &[Ident], mode: Mode) -> TokenStream {
     // An exported macro lands in the crate's root, where its name has to be unique.
     static COUNT: AtomicUsize = AtomicUsize::new(0);
@@ -90,7 +91,10 @@ fn method_list(declaration: &ItemTrait, methods: &[Ident], mode: Mode) -> TokenS
     let (texts, twins) = (methods.iter().map(text), methods.iter().map(twin_name));
     quote! {
         #attributes #export
-        macro_rules! #unique { ($each:ident) => { $each! { #(#texts #methods #twins)* } }; }
+        macro_rules! #unique {
+            ($each:ident) => { $each! { #(#texts #methods #twins)* } };
+            ({ $($marked:tt)* } else $unmarked:tt) => { $($marked)* };
+        }
         #attributes #visibility use #unique as #name;
     }
 }

@@ -10,7 +10,7 @@ mod stub;
 mod symbol;
 
 use crate::device::{Mode, broken_twin};
-use crate::errors::{self, Errors};
+use crate::errors::Errors;
 use crate::generics::{hidden, quiet};
 use crate::invocation::private;
 use crate::twin::{self, Owner, twin_signature};
@@ -21,7 +21,7 @@ use quote::{ToTokens, quote};
 use syn::{ItemFn, parse_quote};
 
 pub fn expand(options: TokenStream, tokens: TokenStream) -> TokenStream {
-    let parsed = errors::parse(tokens).and_then(|item| match item {
+    let parsed = crate::fragments::item(tokens).and_then(|item| match item {
         syn::Item::Fn(function) => Ok(function),
         other => {
             let mut words = other

@@ -87,7 +87,8 @@ fn optional(count: Option<&Expr>) -> TokenStream {
 }
 
 /// A count can be any constant expression, but only a literal can be checked here.
-fn count(value: Expr, name: &str, most: u32) -> syn::Result<Expr> {
+fn count(mut value: Expr, name: &str, most: u32) -> syn::Result<Expr> {
+    syn::visit_mut::VisitMut::visit_expr_mut(&mut crate::fragments::Parenthesize, &mut value);
     match crate::desugar::bare(&value) {
         Expr::Lit(lit) => match &lit.lit {
             syn::Lit::Int(int)

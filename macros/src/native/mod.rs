@@ -55,6 +55,12 @@ impl<'a> Rewriter<'a> {
             Expr::Paren(paren) => return self.place(&mut paren.expr, usage),
             Expr::Group(group) => return self.place(&mut group.expr, usage),
             Expr::Field(field) => return self.place(&mut field.base, usage),
+            // A range of a view's element is one of its copy. No view is itself indexed by a range.
+            Expr::Index(index) if matches!(bare(&index.index), Expr::Range(_)) => {
+                self.receiver(&mut index.expr);
+                self.visit_expr_mut(&mut index.index);
+                return None;
+            }
             Expr::Index(index) => index,
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
                 // What a pointer leads to is no part of a view.
@@ -69,13 +75,10 @@ impl<'a> Rewriter<'a> {
         let (span, kind) = (start(&index.expr), self.known.of(&index.expr));
         let outer = self.place(&mut index.expr, usage);
         self.visit_expr_mut(&mut index.index);
-        let is_range = matches!(bare(&index.index), Expr::Range(_));
         let (private, base) = (private_at(span), &index.expr);
         let own = match kind {
-            // Elements hold no views, and a view is not indexed by a range.
-            _ if matches!(outer, Some(Mode::View)) || is_range && kind != Kind::View => {
-                return outer;
-            }
+            // Elements hold no views.
+            _ if matches!(outer, Some(Mode::View)) => return outer,
             Kind::Plain(_) | Kind::Constant => return outer,
             Kind::View => Mode::View,
             Kind::Unknown => Mode::Inferred(quote_spanned! {span=>
@@ -296,7 +299,7 @@ impl VisitMut for Rewriter<'_> {
                 .filter(|_| crate::body::formats(&name));
             arguments.map(|mut arguments| {
                 let text = match (name.ends_with("assert"), &arguments[..]) {
-                    (true, [condition]) => vec![desugar::assertion_text(condition)],
+                    (true, [condition]) => vec![crate::assertion::text(condition)],
                     _ => vec![],
                 };
                 arguments.iter_mut().for_each(|e| self.visit_expr_mut(e));

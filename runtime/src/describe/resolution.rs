@@ -16,13 +16,6 @@ pub struct ThisFunction;
 )]
 pub trait DeviceFunction {}
 
-#[diagnostic::on_unimplemented(
-    message = "this method cannot be called in device code",
-    label = "not a `#[device]` method",
-    note = "put `#[device]` on its `impl` or trait; of the standard library, device code has the part that needs no heap and that the manual lists"
-)]
-pub trait MethodIsMarkedDevice {}
-
 impl<T> Unmarked<T>
 where
     Self: DeviceFunction,
@@ -151,3 +144,12 @@ impl<A, B> Different for Pair<A, B> {}
 pub trait Carry {
     type Type: ?Sized;
 }
+
+/// Stands where the macro of a trait without `#[device]` would be.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __unmarked_trait {
+    ($each:ident) => { $each! {} };
+    ($marked:tt else { $($unmarked:tt)* }) => { $($unmarked)* };
+}
+pub use __unmarked_trait as unmarked_trait;

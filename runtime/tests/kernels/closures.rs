@@ -135,3 +135,16 @@ fn captures_travel_with_each_launch() {
         Ok(())
     });
 }
+
+#[test]
+fn host_closures_capture_each_other() {
+    on_each_device(|| {
+        let (step, mut out) = (5, Buffer::zeroed(1)?);
+        let f = device_fn!(move |x: i32| x + step);
+        let double = device_fn!(|x: i32| x * 2);
+        let both = device_fn!(move |x: i32| f((double)(f(x))));
+        launch!(apply<<<1, 1>>>(both, &mut out))?;
+        assert_eq!(out.to_vec()?, [49]);
+        Ok(())
+    });
+}

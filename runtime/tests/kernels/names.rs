@@ -86,3 +86,35 @@ fn names(x: i32) -> [i32; 4] {
 fn names_keep_their_meaning() {
     agrees!(names, i32 => [i32; 4], [-1, 7]);
 }
+
+#[device]
+fn times<const N: i32>(x: i32) -> i32 {
+    x * N
+}
+
+macro_rules! with_fragments {
+    ($sum:expr, $negative:expr, $low:literal) => {
+        #[device]
+        fn fragments(x: i32) -> [i32; 5] {
+            const TWICE: i32 = 2 * $sum;
+            assert!(2 * $sum == 6);
+            let within = matches!(x, $low..=0) && match x { $low..0 => true, _ => false };
+            [x * $sum, TWICE, $negative.pow(2), times::<{ $sum * 2 }>(1), within as i32]
+        }
+
+        #[test]
+        fn a_fragment_stays_one_operand() {
+            assert_eq!(fragments(-2), [-6, 6, 9, 6, 1]);
+            agrees!(fragments, i32 => [i32; 5], [-2, 5]);
+            let mut out = Buffer::zeroed(1).unwrap();
+            launch!(store<<<1, 1>>>(10 - $sum, device_fn!(|x: i32| x * $sum), &mut out)).unwrap();
+            assert_eq!(out.to_vec().unwrap(), [21]);
+        }
+    };
+}
+with_fragments!(1 + 2, -3i32, -4);
+
+#[kernel]
+fn store(value: i32, f: impl Fn(i32) -> i32, out: SliceMut<i32>) {
+    out[0] = f(value);
+}

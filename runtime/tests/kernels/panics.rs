@@ -49,7 +49,8 @@ fn attempt(case: u32, a: i32, n: usize) -> i32 {
                 (a as u128) << 70
             );
             assert_ne!([n, 1], [1, 1]);
-            assert!(items[n] < 1 && a >= 0);
+            #[rustfmt::skip]
+            assert!(items[n]<1&&a>=-(1,2).0);
             0
         }
         14 => {

@@ -270,3 +270,40 @@ fn never_built(x: u8) -> [u64; 4] {
 fn types_need_only_be_named() {
     agrees!(never_built, u8 => [u64; 4], [7]);
 }
+
+#[device]
+impl<T: Copy + Add<Output = T>> Add<&Pair<T>> for &Pair<T> {
+    type Output = T;
+
+    fn add(self, other: &Pair<T>) -> Self::Output {
+        self.0 + other.1
+    }
+}
+
+#[device]
+impl<T> Pair<T> {
+    fn both(&self) -> impl Iterator<Item = &T> + '_ {
+        [&self.0, &self.1].into_iter().rev()
+    }
+}
+
+#[device]
+fn area_of<S: Shape + ?Sized>(shape: &S) -> i32 {
+    shape.area()
+}
+
+#[device]
+fn borrowed(x: i32) -> [i32; 3] {
+    let pair = Pair(x, 10);
+    [
+        &pair + &pair,
+        pair.both().fold(0, |all, one| all * 100 + one),
+        area_of(&Square(x)),
+    ]
+}
+
+#[test]
+fn elided_lifetimes_and_unsized_parameters() {
+    agrees!(borrowed, i32 => [i32; 3], [3]);
+    assert_eq!(area_of::<dyn Shape>(&Square(2)), 4);
+}

@@ -80,7 +80,7 @@ fn indirect(cells: SliceMut<Cell>, out: SliceMut<u16>) {
         scratch: [[0; 2]; 2],
     };
     grid.bump(0);
-    grid.scratch[1][0] = grid.cells[0].counts()[1];
+    grid.scratch[1][0] = grid.cells[0].counts()[1] * cells[1].counts[1..].len() as u16;
     (out[0], out[1]) = (grid.scratch[1][0], halves[1][0].tag as u16);
 
     // A reference, or a pattern's binding, sees a copy.
