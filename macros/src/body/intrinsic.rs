@@ -21,9 +21,24 @@ impl Walker<'_> {
             self.record(quote!({ let #inputs = &mut *#cx; #body; }));
             return Ok(self.unit(span));
         }
-        match call.parse_body() {
-            Ok(Expr::MethodCall(step)) => return Ok(self.iterator_step(&step, span)),
-            Ok(Expr::Index(index)) => return Ok(self.unchecked_index(&index, span)),
+        let short = call.parse_body_with(|input: ParseStream<'_>| {
+            let (form, breaks): (_, Option<Token![else]>) = (input.parse()?, input.parse()?);
+            Ok((form, breaks.and(input.parse::<Option<Token![break]>>()?)))
+        });
+        match &short {
+            Ok((Expr::MethodCall(step), Some(_))) => return Ok(self.step(step, "break", span)),
+            Ok((Expr::MethodCall(outer), None)) => {
+                return Ok(match &*outer.receiver {
+                    Expr::MethodCall(step) if outer.method == "unwrap_unchecked" => {
+                        self.step(step, "never", span)
+                    }
+                    _ => self.step(outer, "none", span),
+                });
+            }
+            Ok((Expr::Try(attempt), None)) if let Expr::MethodCall(step) = &*attempt.expr => {
+                return Ok(self.step(step, "return", span));
+            }
+            Ok((Expr::Index(index), None)) => return Ok(self.unchecked_index(index, span)),
             _ => {}
         }
         let (path, arguments, result) = call.parse_body_with(|input: ParseStream<'_>| {
@@ -66,7 +81,8 @@ impl Walker<'_> {
     }
 
     /// `dispatch!(iterator.next(..))`: the receiver is a place, and `Probe` has the signature.
-    fn iterator_step(&mut self, step: &ExprMethodCall, span: Span) -> Out {
+    /// `otherwise` says what happens if there is no item.
+    fn step(&mut self, step: &ExprMethodCall, otherwise: &str, span: Span) -> Out {
         let (method, place) = (&step.method, self.expr(&step.receiver));
         let borrow = node!(Borrow, method != "len", place);
         let mut arguments = vec![self.out(span, quote!(&#place), borrow)];
@@ -74,8 +90,17 @@ impl Walker<'_> {
         let (iterator, receiver) =
             self.probe(span, |cx, slot, probe| quote!(#cx.iterator(#slot, #probe);));
         let (probe, slot) = self.result_probe(span);
-        let code = quote!(#probe.of(#iterator.#method(#(#arguments),*)));
-        let node = node!(Dispatch, method.to_string(), receiver, slot, arguments);
+        let unwrap = (otherwise != "none").then(|| quote!(.unwrap()));
+        let code = quote!(#probe.of(#iterator.#method(#(#arguments),*) #unwrap));
+        let node = match method == "len" {
+            true => node!(Dispatch, "len", receiver, slot, arguments),
+            false => node!(
+                Intrinsic,
+                format!("{method} or {otherwise}"),
+                slot,
+                arguments
+            ),
+        };
         self.out(span, code, node)
     }
 

@@ -44,7 +44,7 @@ unsafe fn pointers(x: i32, n: usize) -> [i64; 6] {
                 .code(),
             (last.as_ref(), none.as_ref()).code(),
             start.cast::<u8>().add(n).read().code(),
-            ptr::eq(start.add(n).cast_const(), last.sub(4)).code(),
+            ptr::eq(start.add(n), last.sub(4)).code(),
             (*xs.as_ptr().add(n), xs.get_unchecked_mut(n)).code(),
             xs.code(),
         ]

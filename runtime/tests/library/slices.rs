@@ -19,7 +19,11 @@ fn read(xs: &[i32], n: usize) -> [i64; 22] {
         xs.split_at_checked(n).code(),
         (xs.first_chunk::<2>(), xs.as_chunks::<4>()).code(),
         xs.as_chunks::<2>().0.as_flattened().code(),
-        (0, 0).code(),
+        (
+            <[i32; 2]>::try_from(xs).ok(),
+            <&[i32; 3]>::try_from(xs).ok(),
+        )
+            .code(),
         (xs.contains(&y), xs.starts_with(&[3, y])).code(),
         xs.ends_with(slice::from_ref(&y)).code(),
         (

@@ -16,6 +16,9 @@ impl Body<'_, '_> {
         {
             return self.primitive_intrinsic(kind, rest, ty, arguments);
         }
+        if let Some((method, otherwise)) = name.split_once(" or ") {
+            return self.iterator_step(method, otherwise, ty, arguments);
+        }
         let value = match (name, &arguments[..]) {
             ("same", [value]) => value.clone(),
             ("cast", [value]) => self.cast(value.clone(), ty)?,

@@ -1,138 +1,163 @@
 //! The steps of iterators. The library's `iter::protocol` says what each one means.
 
-use crate::ir::{BinaryOp, Expr, ExprKind, Loop, StmtKind};
+use crate::ir::{BinaryOp, Expr, ExprKind, Label, Loop, StmtKind};
 use crate::lower::Result;
-use crate::lower::body::Body;
+use crate::lower::body::{Body, MISSING_FACT};
 use crate::types::{Ty, Type};
 
+/// Where control goes if there is no item.
+#[derive(Clone, Copy)]
+pub(super) enum Exit {
+    Break(Label),
+    /// Returns the `None` of this type.
+    Return(Ty),
+    Never,
+}
+
+impl Exit {
+    pub(super) fn statement(self) -> StmtKind {
+        match self {
+            Self::Break(label) => StmtKind::Break(label),
+            Self::Return(ty) => StmtKind::Return(Expr::new(ty, ExprKind::Aggregate(0, Vec::new()))),
+            Self::Never => StmtKind::Unreachable,
+        }
+    }
+}
+
 impl Body<'_, '_> {
-    /// A step that `ty` does not have in exactly this form, made from those that it has.
-    pub(super) fn iterator_step(
+    /// Takes a step. The result is the item, unless `otherwise` is "none": then it is an `Option`.
+    pub fn iterator_step(
         &mut self,
         method: &str,
+        otherwise: &str,
         ty: Ty,
         mut arguments: Vec<Expr>,
-        result: Ty,
     ) -> Result<Expr> {
+        let iterator = self.deref(arguments.remove(0))?;
+        let iterator = self.pin(iterator);
+        let arguments = arguments.into_iter().map(|a| self.stable(a)).collect();
+        let exit = match (otherwise, self.targets.last_mut()) {
+            ("break", Some(target)) => {
+                target.reached = true;
+                Exit::Break(target.label)
+            }
+            ("return", _) => {
+                self.returns = true;
+                Exit::Return(self.result)
+            }
+            ("never", _) => Exit::Never,
+            ("none", _) => {
+                let option = self.variable(Expr::new(ty, ExprKind::Aggregate(0, Vec::new())));
+                let label = self.label();
+                let (body, _) = self.nested(|this| {
+                    let item = this.step(method, iterator, arguments, Exit::Break(label))?;
+                    this.assign(
+                        option.clone(),
+                        Expr::new(ty, ExprKind::Aggregate(1, vec![item])),
+                    );
+                    Ok(())
+                })?;
+                self.push(StmtKind::Block(label, body));
+                return Ok(option);
+            }
+            _ => return self.refuse(MISSING_FACT),
+        };
+        let item = self.step(method, iterator, arguments, exit)?;
+        self.coerce(item, ty)
+    }
+
+    /// The item from `method` of the place `iterator`, or from the other steps that its type has.
+    fn step(
+        &mut self,
+        method: &str,
+        iterator: Expr,
+        mut arguments: Vec<Expr>,
+        exit: Exit,
+    ) -> Result<Expr> {
+        let folding = arguments.pop_if(|last| self.kind(last.ty) == Type::Bool);
+        let (ty, count) = (iterator.ty, arguments.pop());
+        if let Type::Reference(_, true) = self.kind(ty) {
+            let (inner, folding) = (self.deref(iterator)?, folding.map(|_| self.boolean(false)));
+            let inner = self.pin(inner);
+            return self.step(
+                method,
+                inner,
+                count.into_iter().chain(folding).collect(),
+                exit,
+            );
+        }
+        let reference = self.borrow(iterator.clone(), true)?;
+        let mut all: Vec<_> = [Some(reference), count.clone(), folding.clone()]
+            .into_iter()
+            .flatten()
+            .collect();
+        for _ in 0..=usize::from(folding.is_some()) {
+            let types: Vec<_> = all.iter().map(|argument| argument.ty).collect();
+            if let Some(function) = self.implementation(method, ty, &types, None)? {
+                return self.call_for_item(function, all, exit);
+            }
+            all.pop();
+        }
         let (next, nth) = match method {
             "next" | "nth" => ("next", "nth"),
             _ => ("next_back", "nth_back"),
         };
-        let folding = arguments.pop_if(|last| self.kind(last.ty) == Type::Bool);
-        if let Type::Reference(inner, true) = self.kind(ty) {
-            arguments[0] = self.deref(arguments[0].clone())?;
-            arguments.extend(folding.map(|_| self.boolean(false)));
-            return self.trait_call(method, inner, arguments, Some(result));
-        }
-        if let Some(item) = self.try_implemented(method, ty, &arguments, Some(result))? {
-            return Ok(item);
-        }
-        if method == next && self.implements(nth, ty) {
-            arguments.extend([self.usize(0)].into_iter().chain(folding));
-            return self.trait_call(nth, ty, arguments, Some(result));
-        }
-        match &arguments[..] {
-            [iterator, count] => {
-                let (iterator, left) =
-                    (self.stable(iterator.clone()), self.variable(count.clone()));
-                self.step_repeatedly(left, result, |this, last| {
-                    let folding = folding.map(|folding| this.and(folding, last));
-                    let arguments = [iterator].into_iter().chain(folding).collect();
-                    this.trait_call(next, ty, arguments, Some(result))
-                })
+        match count {
+            Some(count) if count.scalar() == Some(0) => {
+                self.step(next, iterator, Vec::from_iter(folding), exit)
             }
-            _ if method == "len" => self.refuse(format!(
-                "device code needs the length of a `{}`, and does not take it from `size_hint`; \
-                 write `fn len` in a `#[device] impl ExactSizeIterator`",
-                self.name(ty)
-            )),
-            _ => self.unmarked(method, ty),
+            Some(count) => self.step_repeatedly(count, |this, last| {
+                let folding = folding.map(|folding| this.and(folding, last));
+                let folding = folding.map(|folding| this.stable(folding));
+                this.step(next, iterator, Vec::from_iter(folding), exit)
+            }),
+            None if self.implements(nth, ty) => {
+                let arguments = [self.usize(0)].into_iter().chain(folding).collect();
+                self.step(nth, iterator, arguments, exit)
+            }
+            None => self.unmarked(method, ty),
         }
     }
 
-    /// Takes one step and then `left` more, unless one gives `None`. Each is told if it is last.
+    /// Takes `skipped` steps and then one more. Each is told whether it is the last.
     fn step_repeatedly(
         &mut self,
-        left: Expr,
-        result: Ty,
+        skipped: Expr,
         step: impl FnOnce(&mut Self, Expr) -> Result<Expr>,
     ) -> Result<Expr> {
-        let (zero, one, yes) = (self.usize(0), self.usize(1), self.boolean(true));
-        let (item, again) = (self.declare("", result, None), self.variable(yes));
-        let (body, _) = self.nested(|this| {
+        let (zero, one) = (self.usize(0), self.usize(1));
+        let (left, label, kept) = (self.variable(skipped), self.label(), self.locals.len());
+        // Its type is known once the step is lowered.
+        self.declare("", zero.ty, None);
+        let (body, item) = self.nested(|this| {
             let last = this.binary(BinaryOp::Eq, left.clone(), zero);
-            let taken = step(this, last.clone())?;
-            this.assign(item.clone(), taken);
-            let (more, some) = (this.not(last), this.is_variant(&item, 1));
-            let (more, fewer) = (
-                this.and(more, some),
-                this.binary(BinaryOp::Sub, left.clone(), one),
-            );
-            this.assign(again.clone(), more);
+            let item = step(this, last.clone())?;
+            this.locals[kept].ty = item.ty;
+            let kept = Expr::new(item.ty, ExprKind::Local(kept));
+            this.assign(kept.clone(), item);
+            this.exit_if(last, Exit::Break(label));
+            let fewer = this.binary(BinaryOp::Sub, left.clone(), one);
             this.assign(left, fewer);
-            Ok(())
+            Ok(kept)
         })?;
-        let label = self.label();
         self.push(StmtKind::Loop(Loop {
             label,
-            condition: Some(again),
+            condition: None,
             counter: None,
             body,
         }));
-        Ok(item)
+        item.map_or_else(|| self.unreachable(), Ok)
     }
 
-    /// `into_iter`, for an iterator itself and for what the library gives a `Cursor`.
-    pub(super) fn start_iterator(&mut self, value: Expr, cursor: Ty) -> Result<Expr> {
-        if value.ty == cursor {
-            return Ok(value);
-        }
-        let value = self.stable(value);
-        let place = self.peel(value.clone())?;
-        let present = [("result::Result", 0), ("option::Option", 1)];
-        let present = present
-            .into_iter()
-            .find(|(path, _)| self.is_core(place.ty, path));
-        let (source, len) = match (
-            &self.types().fields(cursor, 0)[..],
-            self.items(place.clone())?,
-            present,
-        ) {
-            (&[source, _], Some(items), _) if source == value.ty => (value, items.len),
-            (&[source, _], Some(items), _) => {
-                let zero = self.usize(0);
-                let first = self.item_address(&items, zero);
-                (self.retype(first, source), items.len)
-            }
-            (&[source, _], None, Some((_, variant))) => {
-                let (is, usize) = (self.is_variant(&place, variant), self.usize(0).ty);
-                let mut item = self.field(place, variant, 0);
-                if item.ty != source {
-                    item = self.address(item, source);
-                }
-                (item, self.convert(is, usize))
-            }
-            _ => return self.unmarked("into_iter", value.ty),
+    pub(super) fn iterator_len(&mut self, ty: Ty, reference: Expr, result: Ty) -> Result<Expr> {
+        let Type::Reference(inner, true) = self.kind(ty) else {
+            return self.refuse(format!(
+                "device code needs the length of a `{}`, and does not take it from `size_hint`; \
+                 write `fn len` in a `#[device] impl ExactSizeIterator`",
+                self.name(ty)
+            ));
         };
-        let positions = ExprKind::Aggregate(0, vec![self.usize(0), len]);
-        let positions = Expr::new(self.types().fields(cursor, 0)[1], positions);
-        Ok(Expr::new(
-            cursor,
-            ExprKind::Aggregate(0, vec![source, positions]),
-        ))
-    }
-
-    /// The item at `index` of a `Cursor`'s source: an array, a view, or else the first item.
-    pub fn cursor_item(&mut self, source: Expr, index: Expr, ty: Ty) -> Result<Expr> {
-        if source.ty != ty {
-            let items = self.known_items(&source)?;
-            return Ok(self.item(&items, index));
-        }
-        let types = &self.cx.module.types;
-        let thin = types.span_element(ty).is_none() && !types.is_text(ty);
-        Ok(match types[ty] {
-            Type::Reference(..) if thin => self.offset(source, index),
-            _ => source,
-        })
+        let arguments = vec![self.deref(reference)?];
+        self.trait_call("len", inner, arguments, Some(result))
     }
 }

@@ -1,6 +1,8 @@
 //! Methods of `core`'s traits: a marked impl if there is one, else what `core` or a derive does.
 
 mod convert;
+mod cursor;
+mod inline;
 mod iterate;
 
 use super::Result;
@@ -134,9 +136,7 @@ impl Body<'_, '_> {
             ("from", [value], _) => self.conversion(value.clone(), ty),
             ("try_from", [value], Some(result)) => self.array_from_slice(value.clone(), result),
             ("into_iter", [value], Some(result)) => self.start_iterator(value.clone(), result),
-            ("next" | "next_back" | "nth" | "nth_back" | "len", _, Some(result)) => {
-                self.iterator_step(method, ty, arguments, result)
-            }
+            ("len", [iterator], Some(result)) => self.iterator_len(ty, iterator.clone(), result),
             _ => self.unmarked(method, ty),
         }
     }

@@ -2,12 +2,13 @@
 
 use super::combining::{Chain, Zip};
 use super::cursor::for_start;
+use super::filtering::{Filter, FilterMap, MapWhile, TakeWhile};
 use super::flatten::Flatten;
-use super::mapping::{Copied, Enumerate, FilterMap, Fuse, Map, Rev};
+use super::mapping::{Copied, Enumerate, Fuse, Map, Rev};
 use super::peekable::Peekable;
 use super::skipping::{Skip, StepBy, Take};
 use super::sources::FromFn;
-use super::trust::is_indexed;
+use super::trust::{is_indexed, is_pure};
 use chevrons_macros::library;
 use std::iter;
 
@@ -48,49 +49,37 @@ impl<I: Iterator> Adapters for I {
         intrinsic!(stand_in(FilterMap { source: self, f }))
     }
 
-    fn filter<P: FnMut(&I::Item) -> bool>(self, mut keep: P) -> iter::Filter<I, P> {
-        let f = move |item: I::Item| if keep(&item) { Some(item) } else { None };
-        intrinsic!(stand_in(FilterMap { source: self, f }))
+    fn filter<P: FnMut(&I::Item) -> bool>(self, keep: P) -> iter::Filter<I, P> {
+        intrinsic!(stand_in(Filter { source: self, keep }))
     }
 
     fn skip_while<P: FnMut(&I::Item) -> bool>(self, mut skip: P) -> iter::SkipWhile<I, P> {
-        let mut skipping = true;
-        let f = move |item: I::Item| {
-            skipping = skipping && skip(&item);
-            if skipping { None } else { Some(item) }
+        let mut found = false;
+        let keep = move |item: &I::Item| {
+            found = found || !skip(item);
+            found
         };
-        intrinsic!(stand_in(FilterMap { source: self, f }))
+        intrinsic!(stand_in(Filter { source: self, keep }))
     }
 
-    fn take_while<P: FnMut(&I::Item) -> bool>(mut self, mut keep: P) -> iter::TakeWhile<I, P> {
-        let mut taking = true;
-        let f = move || {
-            if taking && let Some(item) = dispatch!(self.next(false)) {
-                taking = keep(&item);
-                return if taking { Some(item) } else { None };
-            }
-            None
-        };
-        intrinsic!(stand_in(FromFn { f }))
+    fn take_while<P: FnMut(&I::Item) -> bool>(self, keep: P) -> iter::TakeWhile<I, P> {
+        intrinsic!(stand_in(TakeWhile {
+            source: self,
+            keep,
+            done: false
+        }))
     }
 
-    fn map_while<B, P: FnMut(I::Item) -> Option<B>>(mut self, mut map: P) -> iter::MapWhile<I, P> {
-        let f = move || match dispatch!(self.next(false)) {
-            Some(item) => map(item),
-            None => None,
-        };
-        intrinsic!(stand_in(FromFn { f }))
+    fn map_while<B, F: FnMut(I::Item) -> Option<B>>(self, f: F) -> iter::MapWhile<I, F> {
+        intrinsic!(stand_in(MapWhile { source: self, f }))
     }
 
-    fn scan<S, B, F>(mut self, mut state: S, mut map: F) -> iter::Scan<I, S, F>
+    fn scan<S, B, F>(self, mut state: S, mut map: F) -> iter::Scan<I, S, F>
     where
         F: FnMut(&mut S, I::Item) -> Option<B>,
     {
-        let f = move || match dispatch!(self.next(false)) {
-            Some(item) => map(&mut state, item),
-            None => None,
-        };
-        intrinsic!(stand_in(FromFn { f }))
+        let f = move |item: I::Item| map(&mut state, item);
+        intrinsic!(stand_in(MapWhile { source: self, f }))
     }
 
     fn cycle(mut self) -> iter::Cycle<I>
@@ -136,7 +125,14 @@ impl<I: Iterator> Adapters for I {
         }))
     }
 
-    fn skip(self, skipped: usize) -> iter::Skip<I> {
+    fn skip(mut self, mut skipped: usize) -> iter::Skip<I> {
+        // Where nothing can tell, skipping now keeps a test out of the loop.
+        if host!(is_pure::<I>()) {
+            if skipped > 0 {
+                dispatch!(self.nth(skipped - 1, false));
+            }
+            skipped = 0;
+        }
         intrinsic!(stand_in(Skip {
             source: self,
             skipped
@@ -162,8 +158,8 @@ impl<I: Iterator> Adapters for I {
             b: for_start(other),
             left: 0,
         };
-        if host!(is_indexed::<I>() && is_indexed::<U::IntoIter>()) {
-            zip.left = zip.len();
+        if host!(is_indexed::<iter::Zip<I, U::IntoIter>>()) {
+            zip.left = dispatch!(zip.a.len()).min(dispatch!(zip.b.len()));
         }
         intrinsic!(stand_in(zip))
     }

@@ -18,14 +18,16 @@ impl<I: iter::Iterator> Iterator for I {
     }
 
     fn fold<B, F: FnMut(B, I::Item) -> B>(mut self, mut total: B, mut f: F) -> B {
-        while let Some(item) = dispatch!(self.next(true)) {
+        loop {
+            let item = dispatch!(self.next(true) else break);
             total = f(total, item);
         }
         total
     }
 
     fn for_each<F: FnMut(I::Item)>(mut self, mut f: F) {
-        while let Some(item) = dispatch!(self.next(true)) {
+        loop {
+            let item = dispatch!(self.next(true) else break);
             f(item);
         }
     }
@@ -50,9 +52,7 @@ impl<I: iter::Iterator> Iterator for I {
     }
 
     fn reduce<F: FnMut(I::Item, I::Item) -> I::Item>(mut self, f: F) -> Option<I::Item> {
-        let Some(first) = dispatch!(self.next(false)) else {
-            return None;
-        };
+        let first = dispatch!(self.next(false)?);
         Some(self.fold(first, f))
     }
 
@@ -61,7 +61,8 @@ impl<I: iter::Iterator> Iterator for I {
         F: FnMut(B, I::Item) -> R,
         R: Try<Output = B>,
     {
-        while let Some(item) = dispatch!((*self).next(false)) {
+        loop {
+            let item = dispatch!((*self).next(false) else break);
             let outcome = f(total, item);
             let Ok(more) = outcome.branch() else {
                 return outcome;
@@ -84,7 +85,8 @@ impl<I: iter::Iterator> Iterator for I {
     }
 
     fn find_map<B, F: FnMut(I::Item) -> Option<B>>(&mut self, mut f: F) -> Option<B> {
-        while let Some(item) = dispatch!((*self).next(false)) {
+        loop {
+            let item = dispatch!((*self).next(false) else break);
             if let found @ Some(_) = f(item) {
                 return found;
             }
@@ -93,12 +95,18 @@ impl<I: iter::Iterator> Iterator for I {
     }
 
     fn find<P: FnMut(&I::Item) -> bool>(&mut self, mut wanted: P) -> Option<I::Item> {
-        self.find_map(|item| if wanted(&item) { Some(item) } else { None })
+        loop {
+            let item = dispatch!((*self).next(false)?);
+            if wanted(&item) {
+                return Some(item);
+            }
+        }
     }
 
     fn position<P: FnMut(I::Item) -> bool>(&mut self, mut wanted: P) -> Option<usize> {
         let mut index = 0;
-        while let Some(item) = dispatch!((*self).next(false)) {
+        loop {
+            let item = dispatch!((*self).next(false) else break);
             if wanted(item) {
                 return Some(index);
             }
@@ -236,11 +244,10 @@ fn by_key<I: iter::Iterator, K: Ord>(
     mut key: impl FnMut(&I::Item) -> K,
     least: bool,
 ) -> Option<I::Item> {
-    let Some(mut best) = dispatch!(items.next(false)) else {
-        return None;
-    };
+    let mut best = dispatch!(items.next(false)?);
     let mut best_key = key(&best);
-    while let Some(item) = dispatch!(items.next(true)) {
+    loop {
+        let item = dispatch!(items.next(true) else break);
         let item_key = key(&item);
         if Ord::cmp(&best_key, &item_key).is_gt() == least {
             best = item;
@@ -270,7 +277,8 @@ fn compare<A: iter::Iterator, B: iter::Iterator>(
 #[library(extend)]
 impl<I: iter::DoubleEndedIterator> DoubleEndedIterator for I {
     fn next_back(&mut self) -> Option<I::Item> {
-        dispatch!(<I as iter::DoubleEndedIterator>::next_back(self) -> Option<I::Item>)
+        describe!(|cx| cx.ask(I::next_back));
+        dispatch!((*self).next_back())
     }
 
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {

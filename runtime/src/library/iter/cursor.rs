@@ -47,18 +47,14 @@ fn register<Real, T>(cx: &mut Recorder, fields: &[(&'static str, TypeRef)]) {
 
 #[library(twin)]
 fn nth<Real, T>(cursor: &mut Cursor<Real, T>, n: usize) -> Option<T> {
-    match dispatch!(cursor.positions.nth(n, false)) {
-        Some(index) => Some(intrinsic!(item(cursor.source, index))),
-        None => None,
-    }
+    let index = dispatch!(cursor.positions.nth(n, false)?);
+    Some(intrinsic!(item(cursor.source, index)))
 }
 
 #[library(twin)]
 fn nth_back<Real, T>(cursor: &mut Cursor<Real, T>, n: usize) -> Option<T> {
-    match dispatch!(cursor.positions.nth_back(n)) {
-        Some(index) => Some(intrinsic!(item(cursor.source, index))),
-        None => None,
-    }
+    let index = dispatch!(cursor.positions.nth_back(n)?);
+    Some(intrinsic!(item(cursor.source, index)))
 }
 
 #[library(twin)]

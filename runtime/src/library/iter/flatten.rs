@@ -9,21 +9,14 @@ use chevrons_macros::library;
 impl<I: Iterator<Item: IntoIterator<IntoIter = U>>, U: Iterator> Flatten<I, U> {
     fn next(&mut self, folding: bool) -> Option<U::Item> {
         loop {
-            if let Some(inner) = &mut self.front
-                && let item @ Some(_) = dispatch!((*inner).next(folding))
-            {
-                return item;
+            while let Some(inner) = &mut self.front {
+                return Some(dispatch!((*inner).next(folding) else break));
             }
-            let Some(items) = dispatch!(self.source.next(folding)) else {
-                break;
-            };
-            self.front = Some(for_start(items));
+            self.front = Some(for_start(dispatch!(self.source.next(folding) else break)));
         }
         self.front = None;
-        if let Some(inner) = &mut self.back
-            && let item @ Some(_) = dispatch!((*inner).next(folding))
-        {
-            return item;
+        while let Some(inner) = &mut self.back {
+            return Some(dispatch!((*inner).next(folding) else break));
         }
         self.back = None;
         None
@@ -31,21 +24,14 @@ impl<I: Iterator<Item: IntoIterator<IntoIter = U>>, U: Iterator> Flatten<I, U> {
 
     fn next_back(&mut self) -> Option<U::Item> {
         loop {
-            if let Some(inner) = &mut self.back
-                && let item @ Some(_) = dispatch!((*inner).next_back())
-            {
-                return item;
+            while let Some(inner) = &mut self.back {
+                return Some(dispatch!((*inner).next_back() else break));
             }
-            let Some(items) = dispatch!(self.source.next_back()) else {
-                break;
-            };
-            self.back = Some(for_start(items));
+            self.back = Some(for_start(dispatch!(self.source.next_back() else break)));
         }
         self.back = None;
-        if let Some(inner) = &mut self.front
-            && let item @ Some(_) = dispatch!((*inner).next_back())
-        {
-            return item;
+        while let Some(inner) = &mut self.front {
+            return Some(dispatch!((*inner).next_back() else break));
         }
         self.front = None;
         None

@@ -1,5 +1,5 @@
-//! The stand-ins that take items one at a time. With a closure of the library's, some serve for
-//! several of `core`'s adapters.
+//! The stand-ins that give one item for each that they take. With a closure of the library's, `Map`
+//! serves for several of `core`'s adapters.
 
 use chevrons_macros::library;
 
@@ -7,17 +7,11 @@ use chevrons_macros::library;
 #[stand_in { source: I, f: F }]
 impl<I: Iterator, B, F: FnMut(I::Item) -> B> Map<I, F> {
     fn next(&mut self, folding: bool) -> Option<B> {
-        match dispatch!(self.source.next(folding)) {
-            Some(item) => Some((self.f)(item)),
-            None => None,
-        }
+        Some((self.f)(dispatch!(self.source.next(folding)?)))
     }
 
     fn next_back(&mut self) -> Option<B> {
-        match dispatch!(self.source.next_back()) {
-            Some(item) => Some((self.f)(item)),
-            None => None,
-        }
+        Some((self.f)(dispatch!(self.source.next_back()?)))
     }
 
     fn len(&self) -> usize {
@@ -26,36 +20,14 @@ impl<I: Iterator, B, F: FnMut(I::Item) -> B> Map<I, F> {
 }
 
 #[library(extend)]
-#[stand_in { source: I, f: F }]
-impl<I: Iterator, B, F: FnMut(I::Item) -> Option<B>> FilterMap<I, F> {
-    fn next(&mut self, folding: bool) -> Option<B> {
-        while let Some(item) = dispatch!(self.source.next(folding)) {
-            if let kept @ Some(_) = (self.f)(item) {
-                return kept;
-            }
-        }
-        None
-    }
-
-    fn next_back(&mut self) -> Option<B> {
-        while let Some(item) = dispatch!(self.source.next_back()) {
-            if let kept @ Some(_) = (self.f)(item) {
-                return kept;
-            }
-        }
-        None
-    }
-}
-
-#[library(extend)]
 #[stand_in { source: I }]
 impl<'a, T: 'a, I: Iterator<Item = &'a T>> Copied<I> {
     fn nth(&mut self, n: usize, folding: bool) -> Option<T> {
-        dispatch!(self.source.nth(n, folding)).copied()
+        Some(*dispatch!(self.source.nth(n, folding)?))
     }
 
     fn nth_back(&mut self, n: usize) -> Option<T> {
-        dispatch!(self.source.nth_back(n)).copied()
+        Some(*dispatch!(self.source.nth_back(n)?))
     }
 
     fn len(&self) -> usize {
@@ -67,22 +39,16 @@ impl<'a, T: 'a, I: Iterator<Item = &'a T>> Copied<I> {
 #[stand_in { source: I, count: usize }]
 impl<I: Iterator> Enumerate<I> {
     fn nth(&mut self, n: usize, folding: bool) -> Option<(usize, I::Item)> {
-        let Some(item) = dispatch!(self.source.nth(n, folding)) else {
-            return None;
-        };
+        let item = dispatch!(self.source.nth(n, folding)?);
         let index = intrinsic!(raw_add(self.count, n));
         self.count = intrinsic!(successor(index));
         Some((index, item))
     }
 
     fn nth_back(&mut self, n: usize) -> Option<(usize, I::Item)> {
-        let Some(item) = dispatch!(self.source.nth_back(n)) else {
-            return None;
-        };
-        Some((
-            intrinsic!(raw_add(self.count, dispatch!(self.source.len()))),
-            item,
-        ))
+        let item = dispatch!(self.source.nth_back(n)?);
+        let before = dispatch!(self.source.len());
+        Some((intrinsic!(raw_add(self.count, before)), item))
     }
 
     fn len(&self) -> usize {
@@ -94,11 +60,11 @@ impl<I: Iterator> Enumerate<I> {
 #[stand_in { source: I }]
 impl<I: Iterator> Rev<I> {
     fn nth(&mut self, n: usize) -> Option<I::Item> {
-        dispatch!(self.source.nth_back(n))
+        Some(dispatch!(self.source.nth_back(n)?))
     }
 
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {
-        dispatch!(self.source.nth(n, false))
+        Some(dispatch!(self.source.nth(n, false)?))
     }
 
     fn len(&self) -> usize {
@@ -110,23 +76,19 @@ impl<I: Iterator> Rev<I> {
 #[stand_in { source: I, done: bool }]
 impl<I: Iterator> Fuse<I> {
     fn nth(&mut self, n: usize, folding: bool) -> Option<I::Item> {
-        let item = if self.done {
-            None
-        } else {
-            dispatch!(self.source.nth(n, folding))
-        };
-        self.done = item.is_none();
-        item
+        while !self.done {
+            return Some(dispatch!(self.source.nth(n, folding) else break));
+        }
+        self.done = true;
+        None
     }
 
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {
-        let item = if self.done {
-            None
-        } else {
-            dispatch!(self.source.nth_back(n))
-        };
-        self.done = item.is_none();
-        item
+        while !self.done {
+            return Some(dispatch!(self.source.nth_back(n) else break));
+        }
+        self.done = true;
+        None
     }
 
     fn len(&self) -> usize {

@@ -4,6 +4,7 @@ pub mod adapters;
 mod combining;
 pub mod consumers;
 pub mod cursor;
+mod filtering;
 mod flatten;
 mod mapping;
 pub mod peekable;

@@ -7,10 +7,10 @@ use std::iter;
 #[stand_in { source: I, peeked: Option<Option<T>> }]
 impl<I: Iterator<Item = T>, T> Peekable<I, T> {
     fn next(&mut self, folding: bool) -> Option<T> {
-        match self.peeked.take() {
-            Some(item) => item,
-            None => dispatch!(self.source.next(folding)),
+        if let Some(item) = self.peeked.take() {
+            return item;
         }
+        Some(dispatch!(self.source.next(folding)?))
     }
 
     fn next_back(&mut self) -> Option<T> {

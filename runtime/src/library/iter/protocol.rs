@@ -1,5 +1,10 @@
 //! The steps that `dispatch!(iterator.step(..))` can take, and how a stand-in is described.
 //!
+//! A step gives an `Option`, or else the item in one of three forms: `dispatch!(step?)`,
+//! `dispatch!(step else break)`, which leaves the innermost loop or labelled block, and
+//! `dispatch!(step.unwrap_unchecked())`. A stand-in's steps are lowered in place, and make plain
+//! loops if they use these forms and return a literal `Some` or `None`.
+//!
 //! A stand-in needs only one of `next` and `nth`, and likewise at the back: the translator makes
 //! either from the other. A step that a type lacks is an error only if a kernel takes it, so the
 //! stand-ins need no bound but `Iterator`.

@@ -8,21 +8,22 @@ use std::ops::Range;
 #[stand_in { source: I, skipped: usize }]
 impl<I: Iterator> Skip<I> {
     fn nth(&mut self, n: usize, folding: bool) -> Option<I::Item> {
-        let (ahead, overflows) = self.skipped.overflowing_add(n);
-        if overflows {
-            dispatch!(self.source.nth(usize::MAX, false));
+        let skipped = self.skipped;
+        if skipped > 0 {
+            self.skipped = 0;
+            dispatch!(self.source.nth(skipped - 1, false)?);
         }
-        self.skipped = 0;
-        dispatch!(self.source.nth(ahead, folding))
+        Some(dispatch!(self.source.nth(n, folding)?))
     }
 
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {
-        let len = dispatch!(self.source.len()).saturating_sub(self.skipped);
-        if len == 0 {
-            return None;
+        let len = self.len();
+        if n < len {
+            return Some(dispatch!(self.source.nth_back(n)?));
+        } else if n > 0 && len > 0 {
+            dispatch!(self.source.nth_back(len - 1)?);
         }
-        let item = dispatch!(self.source.nth_back(n.min(len - 1)));
-        if n < len { item } else { None }
+        None
     }
 
     fn len(&self) -> usize {
@@ -34,18 +35,20 @@ impl<I: Iterator> Skip<I> {
 #[stand_in { source: I, left: usize }]
 impl<I: Iterator> Take<I> {
     fn nth(&mut self, n: usize, folding: bool) -> Option<I::Item> {
-        let left = self.left;
-        if left == 0 {
-            return None;
-        } else if host!(is_indexed::<I>()) {
+        if host!(is_indexed::<I>()) {
             if folding && dispatch!(self.source.len()) == 0 {
                 return None;
             }
         }
-        let ahead = n.min(left - 1);
-        self.left = left - 1 - ahead;
-        let item = dispatch!(self.source.nth(ahead, false));
-        if n < left { item } else { None }
+        let left = self.left;
+        if n < left {
+            self.left = left - 1 - n;
+            return Some(dispatch!(self.source.nth(n, false)?));
+        } else if n > 0 && left > 0 {
+            self.left = 0;
+            dispatch!(self.source.nth(left - 1, false)?);
+        }
+        None
     }
 
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {
@@ -53,9 +56,9 @@ impl<I: Iterator> Take<I> {
         if n < self.left {
             let beyond = len.saturating_sub(self.left);
             self.left -= n + 1;
-            return dispatch!(self.source.nth_back(beyond + n));
+            return Some(dispatch!(self.source.nth_back(beyond + n)?));
         } else if n > 0 && len > 0 {
-            dispatch!(self.source.nth_back(len - 1));
+            dispatch!(self.source.nth_back(len - 1)?);
         }
         None
     }
@@ -84,12 +87,11 @@ impl<I: Iterator> StepBy<I> {
             } else {
                 end
             };
-            Some(item)
-        } else {
-            let ahead = self.ahead;
-            self.ahead = intrinsic!(predecessor(self.step));
-            dispatch!(self.source.nth(ahead, false))
+            return Some(item);
         }
+        let ahead = self.ahead;
+        self.ahead = intrinsic!(predecessor(self.step));
+        Some(dispatch!(self.source.nth(ahead, false)?))
     }
 
     fn next_back(&mut self) -> Option<I::Item> {
@@ -99,7 +101,7 @@ impl<I: Iterator> StepBy<I> {
         } else {
             len
         };
-        dispatch!(self.source.nth_back(beyond))
+        Some(dispatch!(self.source.nth_back(beyond)?))
     }
 
     fn len(&self) -> usize {

@@ -9,7 +9,8 @@ impl<S: iter::Sum<A>, A> Sum for S {
     fn sum<I: Iterator<Item = A>>(mut items: I) -> S {
         if host!(is_primitive::<S>()) {
             let mut total = intrinsic!(cast(-0.0f32) -> S);
-            while let Some(item) = dispatch!(items.next(true)) {
+            loop {
+                let item = dispatch!(items.next(true) else break);
                 total = dispatch!(<S>::add(total, item) -> S);
             }
             total
@@ -24,7 +25,8 @@ impl<P: iter::Product<A>, A> Product for P {
     fn product<I: Iterator<Item = A>>(mut items: I) -> P {
         if host!(is_primitive::<P>()) {
             let mut total = intrinsic!(cast(1) -> P);
-            while let Some(item) = dispatch!(items.next(true)) {
+            loop {
+                let item = dispatch!(items.next(true) else break);
                 total = dispatch!(<P>::mul(total, item) -> P);
             }
             total

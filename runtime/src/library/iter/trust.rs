@@ -60,10 +60,15 @@ fn is_pieces(name: &str) -> bool {
     )
 }
 
+fn is_view(name: &str) -> bool {
+    among!(name, <crate::SliceMut<()> as IntoIterator>::IntoIter)
+}
+
 /// Whether it has an end, and skipping its items has no effect.
 fn is_plain_name(name: &str) -> bool {
     starts_at_item(name)
         || is_pieces(name)
+        || is_view(name)
         || among!(name, Range<()>, RangeInclusive<()>, array::IntoIter<(), 0>)
 }
 
@@ -79,7 +84,7 @@ fn trust(name: &str) -> Trust {
     let narrow = !matches!(arguments[..], ["u128" | "i128" | "char"]);
     if is_slice(name) || is_pieces(name) || among!(name, Range<()>) && narrow {
         Indexed
-    } else if is_plain_name(name)
+    } else if is_plain_name(name) && !is_view(name)
         || among!(name, RangeFrom<()>, Repeat<()>, RepeatN<()>, RepeatWith<()>)
     {
         Counted
@@ -112,6 +117,20 @@ pub fn is_plain<I>() -> bool {
     is_plain_name(type_name::<I>())
 }
 
+/// Whether advancing it can neither panic, nor call a closure, nor change another iterator.
+pub fn is_pure<I>() -> bool {
+    fn pure(name: &str) -> bool {
+        type E = Empty<()>;
+        let adapter =
+            among!(name, Copied<E>, Enumerate<E>, Rev<E>, Skip<E>, Take<E>, StepBy<E>, Zip<E, E>);
+        match parse(name) {
+            Name::Path(_, sources) if adapter => sources.into_iter().all(pure),
+            _ => is_plain_name(name),
+        }
+    }
+    pure(type_name::<I>())
+}
+
 pub fn is_range<I>() -> bool {
     path(type_name::<I>()) == path(type_name::<Range<()>>())
 }
@@ -119,6 +138,5 @@ pub fn is_range<I>() -> bool {
 /// Whether `name` is that of an iterator that holds the whole of a `container`.
 pub fn holds(name: &str, container: &str) -> bool {
     among!(name, array::IntoIter<(), 0>) && container.starts_with('[')
-        || among!(name, <crate::SliceMut<()> as IntoIterator>::IntoIter)
-            && among!(container, crate::SliceMut<()>)
+        || is_view(name) && among!(container, crate::SliceMut<()>)
 }

@@ -40,30 +40,24 @@ fn next_back<T>(range: &mut Range<T>) -> Option<T> {
 // The length saturates, so it only shows that stepping by `n` does not wrap.
 #[library(twin)]
 fn nth<T>(range: &mut Range<T>, n: usize) -> Option<T> {
-    range.start = if n <= len(range) {
-        intrinsic!(forward(range.start, n))
-    } else {
-        range.end
-    };
-    let item = next(range);
-    if let None = item {
+    let item = intrinsic!(forward(range.start, n) -> T);
+    if n > 0 && n > len(range) || intrinsic!(raw_ge(item, range.end)) {
         range.start = range.end;
+        return None;
     }
-    item
+    range.start = intrinsic!(successor(item));
+    Some(item)
 }
 
 #[library(twin)]
 fn nth_back<T>(range: &mut Range<T>, n: usize) -> Option<T> {
-    range.end = if n <= len(range) {
-        intrinsic!(backward(range.end, n))
-    } else {
-        range.start
-    };
-    let item = next_back(range);
-    if let None = item {
+    let after = intrinsic!(backward(range.end, n) -> T);
+    if n > 0 && n > len(range) || intrinsic!(raw_ge(range.start, after)) {
         range.end = range.start;
+        return None;
     }
-    item
+    range.end = intrinsic!(predecessor(after));
+    Some(range.end)
 }
 
 #[library(twin)]

@@ -12,39 +12,35 @@ impl<T> RangeInclusive<T> {
     fn nth(&mut self, n: usize) -> Option<T> {
         if self.exhausted || intrinsic!(raw_gt(self.start, self.end)) {
             return None;
+        } else if n > 0 && n > intrinsic!(distance(self.start, self.end) -> usize) {
+            (self.start, self.exhausted) = (self.end, true);
+            return None;
         }
-        let fits = n <= intrinsic!(distance(self.start, self.end) -> usize);
-        let item = if fits {
-            intrinsic!(forward(self.start, n))
-        } else {
-            self.end
-        };
+        let item = intrinsic!(forward(self.start, n) -> T);
         self.exhausted = intrinsic!(raw_ge(item, self.end));
         self.start = if self.exhausted {
             item
         } else {
             intrinsic!(successor(item))
         };
-        if fits { Some(item) } else { None }
+        Some(item)
     }
 
     fn nth_back(&mut self, n: usize) -> Option<T> {
         if self.exhausted || intrinsic!(raw_gt(self.start, self.end)) {
             return None;
+        } else if n > 0 && n > intrinsic!(distance(self.start, self.end) -> usize) {
+            (self.end, self.exhausted) = (self.start, true);
+            return None;
         }
-        let fits = n <= intrinsic!(distance(self.start, self.end) -> usize);
-        let item = if fits {
-            intrinsic!(backward(self.end, n))
-        } else {
-            self.start
-        };
+        let item = intrinsic!(backward(self.end, n) -> T);
         self.exhausted = intrinsic!(raw_le(item, self.start));
         self.end = if self.exhausted {
             item
         } else {
             intrinsic!(predecessor(item))
         };
-        if fits { Some(item) } else { None }
+        Some(item)
     }
 
     fn len(&self) -> usize {

@@ -9,16 +9,12 @@ use std::slice;
 #[stand_in { items: S, width: usize, stride: usize, whole: bool, positions: Range<usize> }]
 impl<S> Pieces<S> {
     fn nth(&mut self, n: usize) -> Option<S> {
-        let Some(index) = dispatch!(self.positions.nth(n, false)) else {
-            return None;
-        };
+        let index = dispatch!(self.positions.nth(n, false)?);
         Some(piece(self, index))
     }
 
     fn nth_back(&mut self, n: usize) -> Option<S> {
-        let Some(index) = dispatch!(self.positions.nth_back(n)) else {
-            return None;
-        };
+        let index = dispatch!(self.positions.nth_back(n)?);
         Some(piece(self, index))
     }
 

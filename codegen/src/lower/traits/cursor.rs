@@ -1,0 +1,62 @@
+//! The parts of the library's `Cursor` that depend on what kind of container it walks.
+
+use crate::ir::{Expr, ExprKind};
+use crate::lower::Result;
+use crate::lower::body::Body;
+use crate::types::{Ty, Type};
+
+impl Body<'_, '_> {
+    /// `into_iter`, for an iterator itself and for what the library gives a `Cursor`.
+    pub(super) fn start_iterator(&mut self, value: Expr, cursor: Ty) -> Result<Expr> {
+        if value.ty == cursor {
+            return Ok(value);
+        }
+        let value = self.stable(value);
+        let place = self.peel(value.clone())?;
+        let present = [("result::Result", 0), ("option::Option", 1)];
+        let present = present
+            .into_iter()
+            .find(|(path, _)| self.is_core(place.ty, path));
+        let (source, len) = match (
+            &self.types().fields(cursor, 0)[..],
+            self.items(place.clone())?,
+            present,
+        ) {
+            (&[source, _], Some(items), _) if source == value.ty => (value, items.len),
+            (&[source, _], Some(items), _) => {
+                let zero = self.usize(0);
+                let first = self.item_address(&items, zero);
+                (self.retype(first, source), items.len)
+            }
+            (&[source, _], None, Some((_, variant))) => {
+                let (is, usize) = (self.is_variant(&place, variant), self.usize(0).ty);
+                let mut item = self.field(place, variant, 0);
+                if item.ty != source {
+                    item = self.address(item, source);
+                }
+                (item, self.convert(is, usize))
+            }
+            _ => return self.unmarked("into_iter", value.ty),
+        };
+        let positions = ExprKind::Aggregate(0, vec![self.usize(0), len]);
+        let positions = Expr::new(self.types().fields(cursor, 0)[1], positions);
+        Ok(Expr::new(
+            cursor,
+            ExprKind::Aggregate(0, vec![source, positions]),
+        ))
+    }
+
+    /// The item at `index` of a `Cursor`'s source: an array, a view, or else the first item.
+    pub fn cursor_item(&mut self, source: Expr, index: Expr, ty: Ty) -> Result<Expr> {
+        if source.ty != ty {
+            let items = self.known_items(&source)?;
+            return Ok(self.item(&items, index));
+        }
+        let types = &self.cx.module.types;
+        let thin = types.span_element(ty).is_none() && !types.is_text(ty);
+        Ok(match types[ty] {
+            Type::Reference(..) if thin => self.offset(source, index),
+            _ => source,
+        })
+    }
+}
