@@ -21,3 +21,13 @@ template <class To, class From> DEVICE To bits_as(From value) {
     memcpy(&result, &value, sizeof(To));
     return result;
 }
+
+template <class T> DEVICE T load_unaligned(T const* from) {
+    T value;
+    memcpy(&value, (void const*)from, sizeof(T));
+    return value;
+}
+
+template <class T> DEVICE void store_unaligned(T* to, T value) {
+    memcpy((void*)to, &value, sizeof(T));
+}

@@ -30,6 +30,14 @@ macro_rules! pointers {
                 *self
             }
 
+            fn read_unaligned(self) -> T {
+                intrinsic!(read_unaligned(self))
+            }
+
+            fn offset_from(self, origin: *const T) -> isize {
+                intrinsic!(offset_from(self, origin))
+            }
+
             unsafe fn as_ref<'a>(self) -> Option<&'a T> {
                 if self.is_null() { None } else { Some(&*self) }
             }
@@ -64,6 +72,10 @@ impl<T> WritingPointers for *mut T {
 
     unsafe fn write(self, value: T) {
         *self = value;
+    }
+
+    fn write_unaligned(self, value: T) {
+        intrinsic!(write_unaligned(self, value))
     }
 }
 

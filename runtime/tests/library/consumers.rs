@@ -74,10 +74,21 @@ fn consumers_stop_at_the_same_item() {
 }
 
 #[test]
-fn sums_and_products_overflow_as_the_operators_do() {
+fn sums_and_products_stop_at_a_failure_and_overflow_as_the_operators_do() {
     differential::check!(
-        |xs: [u8; 2]| -> (u8, u8) { (xs.iter().sum(), xs.into_iter().product()) },
-        [[15, 17], [16, 16], [255, 0], [255, 1]]
+        |xs: [u8; 3]| -> [i64; 4] {
+            let mut rest = xs.iter().map(|x| if *x > 0 { Ok(x) } else { Err(xs[2]) });
+            [
+                (xs.iter().sum::<u8>(), xs.into_iter().product::<u8>()).code(),
+                rest.by_ref().product::<Result<u8, _>>().code(),
+                rest.len().code(),
+                xs.iter()
+                    .map(|x| x.checked_sub(1))
+                    .sum::<Option<u8>>()
+                    .code(),
+            ]
+        },
+        [[15, 17, 1], [16, 16, 1], [254, 0, 1], [255, 1, 0]]
     );
 }
 

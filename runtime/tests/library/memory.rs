@@ -33,6 +33,8 @@ unsafe fn pointers(x: i32, n: usize) -> [i64; 6] {
         let last = start.add(5).cast_const();
         start.offset(1).write(last.sub(n).read());
         *last.cast_mut().offset(-1) += 10;
+        let unaligned = start.cast::<u8>().add(n).cast::<u64>();
+        unaligned.write_unaligned(unaligned.read_unaligned() ^ 0xF0_0000_0F00);
         if let Some(third) = start.add(2).as_mut() {
             *third -= x;
         }
@@ -43,7 +45,11 @@ unsafe fn pointers(x: i32, n: usize) -> [i64; 6] {
             )
                 .code(),
             (last.as_ref(), none.as_ref()).code(),
-            start.cast::<u8>().add(n).read().code(),
+            (
+                start.cast::<u8>().add(n).read(),
+                start.offset_from(last) as i64,
+            )
+                .code(),
             ptr::eq(start.add(n), last.sub(4)).code(),
             (*xs.as_ptr().add(n), xs.get_unchecked_mut(n)).code(),
             xs.code(),

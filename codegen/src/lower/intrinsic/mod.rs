@@ -1,11 +1,13 @@
 //! What the device library cannot write in Rust. `docs/architecture.md` lists the names.
 
+mod memory;
 mod step;
 
 use super::Result;
 use super::body::{Body, MISSING_FACT};
 use super::index::Items;
-use crate::ir::{BinaryOp, Callee, Expr, ExprKind, UnaryOp};
+use crate::ir::BinaryOp::{self, Add, Mul, Sub};
+use crate::ir::{Callee, Expr, ExprKind, UnaryOp};
 use crate::syntax::Slot;
 use crate::types::{Int, Ty, Type};
 
@@ -34,18 +36,28 @@ impl Body<'_, '_> {
                 let moved = self.offset(pointer.clone(), count.clone());
                 self.retype(moved, ty)
             }
+            ("offset_from", [to, from]) => self.offset_from(to.clone(), from.clone(), ty)?,
+            ("read_unaligned", [_]) => self.support("load_unaligned", ty, arguments),
+            ("write_unaligned", [to, value]) => self.write_unaligned(to.clone(), value.clone()),
+            ("succeed", [number]) => self.succeed(number.clone(), ty)?,
+            ("accumulate_add", [total, item]) => {
+                self.accumulate(Add, total.clone(), item.clone())?
+            }
+            ("accumulate_mul", [total, item]) => {
+                self.accumulate(Mul, total.clone(), item.clone())?
+            }
             ("null", []) => Expr::new(ty, ExprKind::Cast(self.usize(0).into())),
             ("transmute", [value]) => self.transmute(value.clone(), ty)?,
             ("size_of_val", [reference]) => self.size_of_val(reference)?,
             ("item", [source, index]) => self.cursor_item(source.clone(), index.clone(), ty)?,
             ("distance", [from, to]) => self.distance(from.clone(), to.clone()),
-            ("forward", [from, count]) => self.walk(BinaryOp::Add, from.clone(), count.clone()),
-            ("backward", [from, count]) => self.walk(BinaryOp::Sub, from.clone(), count.clone()),
+            ("forward", [from, count]) => self.walk(Add, from.clone(), count.clone()),
+            ("backward", [from, count]) => self.walk(Sub, from.clone(), count.clone()),
             ("forward_checked", [from, count]) => self.walk_checked(from.clone(), count.clone())?,
             ("retype", [pointer]) => self.retype(pointer.clone(), ty),
             ("span", [address, len]) => self.span(ty, address.clone(), len.clone()),
-            ("successor", [value]) => self.neighbour(BinaryOp::Add, value.clone()),
-            ("predecessor", [value]) => self.neighbour(BinaryOp::Sub, value.clone()),
+            ("successor", [value]) => self.neighbour(Add, value.clone()),
+            ("predecessor", [value]) => self.neighbour(Sub, value.clone()),
             ("len", [items]) => self.known_items(items)?.len,
             ("fits", [items, index]) => {
                 let items = self.known_items(items)?;
@@ -109,52 +121,6 @@ impl Body<'_, '_> {
         };
         let items = self.items(place)?;
         items.map_or_else(|| self.unsupported("take the items of", value.ty), Ok)
-    }
-
-    /// `pointer + count`. C++ has no type of size zero, so a pointer to one has to stay put.
-    pub fn offset(&mut self, pointer: Expr, count: Expr) -> Expr {
-        let types = &self.cx.module.types;
-        match types
-            .pointee(pointer.ty)
-            .is_some_and(|to| types.is_zero_sized(to))
-        {
-            true => pointer,
-            false => self.binary(BinaryOp::Add, pointer, count),
-        }
-    }
-
-    /// The size that `ty` has on the host, which the device only knows if it has the same bytes.
-    fn host_size(&mut self, ty: Ty, what: &str) -> Result<usize> {
-        let layout = self.types().layout(ty);
-        if layout.exact {
-            return Ok(layout.size);
-        }
-        self.refuse(format!(
-            "the device lays out `{}` in its own way, so it cannot be {what}; \
-             use types of numbers, or enums with a `repr`",
-            self.name(ty)
-        ))
-    }
-
-    fn transmute(&mut self, value: Expr, ty: Ty) -> Result<Expr> {
-        self.host_size(value.ty, "transmuted")?;
-        if self.host_size(ty, "transmuted")? == 0 {
-            return Ok(Expr::new(ty, ExprKind::Undefined));
-        }
-        let types = &self.cx.module.types;
-        self.cx.module.puns |= types.contains(ty, &|part| types.pointee(part).is_some());
-        let callee = Callee::Support("bits_as".into(), Some(ty));
-        Ok(Expr::new(ty, ExprKind::Call(callee, vec![value])))
-    }
-
-    fn size_of_val(&mut self, reference: &Expr) -> Result<Expr> {
-        let (ty, count) = match self.types().span_element(reference.ty) {
-            Some(item) => (item, self.field(reference.clone(), 0, 1)),
-            None => (self.deref(reference.clone())?.ty, self.usize(1)),
-        };
-        let size = self.host_size(ty, "measured by value")?;
-        let size = self.usize(size);
-        Ok(self.binary(BinaryOp::Mul, count, size))
     }
 
     /// `shared![T; N]`, or `shared![T]` if there is no length.

@@ -13,10 +13,7 @@ impl Body<'_, '_> {
         }
         let value = self.stable(value);
         let place = self.peel(value.clone())?;
-        let present = [("result::Result", 0), ("option::Option", 1)];
-        let present = present
-            .into_iter()
-            .find(|(path, _)| self.is_core(place.ty, path));
+        let present = self.success(place.ty);
         let (source, len) = match (
             &self.types().fields(cursor, 0)[..],
             self.items(place.clone())?,
@@ -28,7 +25,7 @@ impl Body<'_, '_> {
                 let first = self.item_address(&items, zero);
                 (self.retype(first, source), items.len)
             }
-            (&[source, _], None, Some((_, variant))) => {
+            (&[source, _], None, Some(variant)) => {
                 let (is, usize) = (self.is_variant(&place, variant), self.usize(0).ty);
                 let mut item = self.field(place, variant, 0);
                 if item.ty != source {

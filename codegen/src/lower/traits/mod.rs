@@ -2,6 +2,7 @@
 
 mod convert;
 mod cursor;
+mod fallible;
 mod inline;
 mod iterate;
 

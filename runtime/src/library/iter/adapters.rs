@@ -8,7 +8,7 @@ use super::mapping::{Copied, Enumerate, Fuse, Map, Rev};
 use super::peekable::Peekable;
 use super::skipping::{Skip, StepBy, Take};
 use super::sources::FromFn;
-use super::trust::{is_indexed, is_pure};
+use super::trust::{is_measured, is_pure};
 use chevrons_macros::library;
 use std::iter;
 
@@ -158,7 +158,7 @@ impl<I: Iterator> Adapters for I {
             b: for_start(other),
             left: 0,
         };
-        if host!(is_indexed::<iter::Zip<I, U::IntoIter>>()) {
+        if host!(is_measured::<I, U::IntoIter>()) {
             zip.left = dispatch!(zip.a.len()).min(dispatch!(zip.b.len()));
         }
         intrinsic!(stand_in(zip))

@@ -1,15 +1,15 @@
 //! The stand-ins that hold two iterators.
 
-use super::trust::{is_counted, is_indexed, is_pure};
+use super::trust::{is_counted, is_measured, is_pure};
 use chevrons_macros::library;
 use std::iter;
 
-// `left` counts the pairs if both iterators are indexed, so that a loop has one test.
+// `left` counts the pairs if they can be measured, so that a loop has one test.
 #[library(extend)]
 #[stand_in { a: A, b: B, left: usize }]
 impl<A: Iterator, B: Iterator> Zip<A, B> {
     fn nth(&mut self, mut n: usize, folding: bool) -> Option<(A::Item, B::Item)> {
-        if host!(is_indexed::<iter::Zip<A, B>>() && is_pure::<iter::Zip<A, B>>()) {
+        if host!(is_measured::<A, B>() && is_pure::<iter::Zip<A, B>>()) {
             if n >= self.left {
                 self.left = 0;
                 return None;
@@ -19,7 +19,7 @@ impl<A: Iterator, B: Iterator> Zip<A, B> {
             return Some((a, dispatch!(self.b.nth(n, false).unwrap_unchecked())));
         }
         loop {
-            let pair = if host!(is_indexed::<iter::Zip<A, B>>()) {
+            let pair = if host!(is_measured::<A, B>()) {
                 if self.left == 0 {
                     return None;
                 }
@@ -45,7 +45,7 @@ impl<A: Iterator, B: Iterator> Zip<A, B> {
     }
 
     fn next_back(&mut self) -> Option<(A::Item, B::Item)> {
-        if host!(is_indexed::<iter::Zip<A, B>>()) {
+        if host!(is_measured::<A, B>()) {
             if self.left == 0 {
                 return None;
             }
@@ -64,7 +64,7 @@ impl<A: Iterator, B: Iterator> Zip<A, B> {
     }
 
     fn len(&self) -> usize {
-        if host!(is_indexed::<iter::Zip<A, B>>()) {
+        if host!(is_measured::<A, B>()) {
             self.left
         } else {
             dispatch!(self.a.len()).min(dispatch!(self.b.len()))

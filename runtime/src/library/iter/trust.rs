@@ -131,6 +131,12 @@ pub fn is_pure<I>() -> bool {
     pure(type_name::<I>())
 }
 
+/// Whether a `Zip` may count its pairs up front. Wide ranges can have more than a `usize` holds.
+pub fn is_measured<A, B>() -> bool {
+    let wide = ["RangeInclusive", "128>"].map(|part| type_name::<Zip<A, B>>().contains(part));
+    is_indexed::<Zip<A, B>>() || is_pure::<Zip<A, B>>() && wide == [false; 2]
+}
+
 pub fn is_range<I>() -> bool {
     path(type_name::<I>()) == path(type_name::<Range<()>>())
 }
