@@ -6,6 +6,7 @@
 //! have declared so far are used directly. Either way reaches the same struct.
 
 use crate::generics::{quiet, text};
+use crate::invocation::private;
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use std::sync::{Mutex, PoisonError};
@@ -65,5 +66,14 @@ pub fn beside(
     }
     let (span, quiet) = (path.segments[path.segments.len() - 1].ident.span(), quiet());
     let alias = quote_spanned!(span=> __Function);
-    quote!(({ #quiet type #alias = #fallback; { #quiet use #path as #alias; #alias #rest } }))
+    // With a macro of that name to find, a misspelt name does not fail the import, which would
+    // hide rustc's own error for it and every later one.
+    let (private, name) = (
+        private(),
+        path.get_ident()
+            .filter(|name| *name != "cfg" && *name != "self")
+            .into_iter(),
+    );
+    let something = quote!(#(#quiet use #private::unmarked_trait as #name;)*);
+    quote!(({ #quiet type #alias = #fallback; #something { #quiet use #path as #alias; #alias #rest } }))
 }

@@ -24,7 +24,7 @@ impl<'a> Walker<'a> {
         );
         let (mut items, mut code, mut nodes) = (Vec::new(), Vec::new(), Vec::new());
         let (outermost, mut last) = (self.pending.len(), None);
-        let (mut first, mut run) = (outermost, 0);
+        let (mut first, mut run, outer_items) = (outermost, 0, self.scopes.declare_items(block));
         for (index, statement) in block.stmts.iter().enumerate() {
             let called;
             let (expr, semicolon) = match statement {
@@ -63,6 +63,7 @@ impl<'a> Walker<'a> {
             }
         }
         self.scopes.leave(depth);
+        self.scopes.forget_items(outer_items);
         let node = node!(Block, nodes, last);
         if items.is_empty() {
             return self.out(span, quote_spanned!(span=> { #(#code)* #last }), node);

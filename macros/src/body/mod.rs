@@ -173,7 +173,7 @@ impl<'a> Walker<'a> {
             false => quote!(use #private::traits::IntLimits as _;),
         };
         quote! {
-            use #private::methods::*;
+            use #private::{MarkedCallee as _, methods::*};
             #num_traits
             #missing
             #cx.begin(#syntax, #file, #overflow_checks);

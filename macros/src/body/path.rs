@@ -189,8 +189,15 @@ impl Walker<'_> {
             quote_spanned!(span=> #private::#fallback),
             quote_spanned!(span=> ::__device #arguments),
         );
+        let (twin, gate) = (
+            declared::beside(&stem.path, &fallback, core.is_some(), &rest),
+            &self.gate,
+        );
         Twin {
-            path: declared::beside(&stem.path, &fallback, core.is_some(), &rest),
+            path: match self.cx.mode {
+                Mode::User => quote_spanned!(span=> #gate.callee(#twin).twin()),
+                Mode::Library => twin,
+            },
             by_name: core.is_some(),
         }
     }

@@ -4,13 +4,16 @@ use super::node::{Node, node};
 use super::{Out, Walker};
 use crate::generics::{hidden, text};
 use proc_macro2::{Ident, Span};
-use quote::{ToTokens, quote};
-use syn::Lifetime;
+use quote::quote;
+use syn::{Block, Fields, Item, Lifetime, Stmt};
 
 #[derive(Default)]
 pub struct Scopes {
     /// The variables in scope, innermost last.
     variables: Vec<(Ident, u32)>,
+    /// The items of the enclosing blocks, each with the number of variables that it comes after
+    /// and so can hide. One without a name is a glob or a macro, and may have any.
+    items: Vec<(Option<Ident>, usize)>,
     /// The free variables of a host closure. Other code has none.
     captures: Option<Vec<(Ident, u32)>>,
     targets: Vec<Target>,
@@ -70,6 +73,41 @@ impl Scopes {
         self.variables.truncate(depth);
     }
 
+    /// Brings a block's items into scope, and gives the mark with which to forget them.
+    pub fn declare_items(&mut self, block: &Block) -> usize {
+        let mark = self.items.len();
+        let mut names = Vec::new();
+        for statement in &block.stmts {
+            match statement {
+                Stmt::Item(Item::Fn(item)) => names.push(Some(item.sig.ident.clone())),
+                Stmt::Item(Item::Const(item)) => names.push(Some(item.ident.clone())),
+                Stmt::Item(Item::Static(item)) => names.push(Some(item.ident.clone())),
+                Stmt::Item(Item::Struct(item)) if !matches!(item.fields, Fields::Named(_)) => {
+                    names.push(Some(item.ident.clone()));
+                }
+                // An import may be of a type or a module, and then hides no variable.
+                Stmt::Item(Item::Use(_) | Item::ForeignMod(_)) => names.push(None),
+                _ => {}
+            }
+        }
+        self.items
+            .extend(names.into_iter().map(|name| (name, self.variables.len())));
+        mark
+    }
+
+    pub fn forget_items(&mut self, mark: usize) {
+        self.items.truncate(mark);
+    }
+
+    /// Whether an import in an inner block might hide the variable `id`.
+    fn may_be_hidden(&self, id: u32) -> bool {
+        let position = self.variables.iter().position(|variable| variable.1 == id);
+        let later = |after: usize| position.is_none_or(|position| position < after);
+        self.items
+            .iter()
+            .any(|(name, after)| name.is_none() && later(*after))
+    }
+
     fn next(&mut self) -> u32 {
         self.count += 1;
         self.count
@@ -87,9 +125,19 @@ impl Scopes {
     }
 
     fn candidates(&self, name: &Ident) -> Vec<&(Ident, u32)> {
-        let all = self.captures.iter().flatten().chain(&self.variables);
         let wanted = text(name);
+        let hiding = self.hiding_item(name);
+        let captures = self.captures.iter().flatten().filter(|_| hiding.is_none());
+        let all = captures.chain(&self.variables[hiding.unwrap_or(0)..]);
         all.filter(|variable| text(&variable.0) == wanted).collect()
+    }
+
+    /// How many variables the innermost item of this name comes after.
+    fn hiding_item(&self, name: &Ident) -> Option<usize> {
+        let named = |item: &&(Option<Ident>, _)| {
+            item.0.as_ref().is_some_and(|item| text(item) == text(name))
+        };
+        self.items.iter().rfind(named).map(|item| item.1)
     }
 
     pub fn is_variable(&self, name: &Ident) -> bool {
@@ -100,7 +148,7 @@ impl Scopes {
     pub fn capture(&mut self, name: &Ident) {
         let declared =
             (self.candidates(name).iter()).any(|old| expansion(&old.0) == expansion(name));
-        if self.captures.is_some() && !declared {
+        if self.captures.is_some() && !declared && self.hiding_item(name).is_none() {
             let id = self.next();
             self.captures
                 .iter_mut()
@@ -145,7 +193,12 @@ impl Walker<'_> {
     pub(super) fn variable(&mut self, name: &Ident) -> Option<Out> {
         let candidates = self.scopes.candidates(name);
         let (innermost, id) = *candidates.last()?;
-        let code = in_copy(name).into_token_stream();
+        let plain = in_copy(name);
+        // Only a variable has an address to take, so a name that an import hides is an error.
+        let code = match self.scopes.may_be_hidden(*id) {
+            true => quote!((*{ let _ = &raw const #plain; &#plain })),
+            false => quote!(#plain),
+        };
         if surely_same(innermost, name) {
             return Some(self.out(name.span(), code, node!(Local, id)));
         }
@@ -154,7 +207,7 @@ impl Walker<'_> {
             candidates.iter().map(|c| (in_copy(&c.0), c.1)).unzip();
         let (slot, cx, chosen) = (self.slot(), &self.recorder, hidden("__chosen"));
         self.record(
-            quote!({ #(let #names = #ids;)* let #chosen = #code; #cx.binding(#slot, #chosen); }),
+            quote!({ #(let #names = #ids;)* let #chosen = #plain; #cx.binding(#slot, #chosen); }),
         );
         Some(self.out(name.span(), code, node!(Hygienic, slot)))
     }

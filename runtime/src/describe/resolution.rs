@@ -1,11 +1,11 @@
 //! Steers the copy's calls and indexing to what rustc resolves them to in the real body.
 
-use super::{Call, Describer, Probe, any};
+use super::{Call, Describer, Gate, Probe, any};
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
 /// Stands where the twin of a function without `#[device]` would be.
-pub struct Unmarked<T = ThisFunction>(T);
+pub struct Unmarked;
 
 pub struct ThisFunction;
 
@@ -16,12 +16,40 @@ pub struct ThisFunction;
 )]
 pub trait DeviceFunction {}
 
-impl<T> Unmarked<T>
-where
-    Self: DeviceFunction,
-{
-    pub fn __device() {}
+impl Unmarked {
+    #[allow(non_upper_case_globals)]
+    pub const __device: Self = Self;
 }
+
+/// A free function's twin on its way through the gate, which silences errors about it.
+pub struct Callee<F>(F);
+
+impl Gate {
+    pub fn callee<F>(self, twin: F) -> Callee<F> {
+        Callee(twin)
+    }
+}
+
+impl<F: IsUnmarked> Callee<F> {
+    pub fn twin<Unknowable>(self) -> Unknowable
+    where
+        F: DeviceFunction,
+    {
+        any()
+    }
+}
+
+pub trait IsUnmarked {}
+
+impl IsUnmarked for Unmarked {}
+
+pub trait MarkedCallee<F>: Sized {
+    fn twin(self) -> F {
+        any()
+    }
+}
+
+impl<F> MarkedCallee<F> for Callee<F> {}
 
 /// Routes a method call on a number to the library, which thereby wins against a trait's method
 /// of the same name, as the number's own method does in the real call.

@@ -118,3 +118,26 @@ with_fragments!(1 + 2, -3i32, -4);
 fn store(value: i32, f: impl Fn(i32) -> i32, out: SliceMut<i32>) {
     out[0] = f(value);
 }
+
+#[device]
+#[allow(unused_variables)]
+fn shadowed(mut x: i32) -> [i32; 3] {
+    let f = || 7;
+    let inner = {
+        let early = f();
+        fn f() -> i32 {
+            9
+        }
+        early
+    };
+    {
+        use std::cmp::Ordering::*;
+        x += Greater as i32;
+    }
+    [inner, f(), x]
+}
+
+#[test]
+fn an_item_hides_the_variables_outside_its_block() {
+    agrees!(shadowed, i32 => [i32; 3], [1]);
+}

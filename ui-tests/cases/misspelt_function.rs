@@ -1,0 +1,8 @@
+use chevrons::prelude::*;
+
+#[kernel]
+fn k() {
+    sync_thread();
+}
+
+fn main() {}
