@@ -113,6 +113,14 @@ pub fn is_number_method(name: &Ident) -> bool {
     listed(METHODS, name)
 }
 
+/// Whether one of the free functions in [`core_function`] with this name is `unsafe`.
+pub fn is_unsafe_function(name: &Ident) -> bool {
+    const FUNCTIONS: &str = "
+        transmute read write swap copy copy_nonoverlapping from_raw_parts from_raw_parts_mut
+        unreachable_unchecked assert_unchecked";
+    listed(FUNCTIONS, name)
+}
+
 /// The name of the library's twin for a free function of `core`, given its last two segments.
 /// Without a module, the first of that name is meant.
 pub fn core_function(module: Option<&Ident>, name: &Ident) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use super::construct::numbered;
 use super::node::node;
-use super::path::{check_name, last_name};
+use super::path::{check_name, last_name, link_unsafe};
 use super::{Out, Walker};
 use crate::declared;
 use crate::desugar::bare;
@@ -107,7 +107,11 @@ impl Walker<'_> {
                 let check = check_name(by_name, cx, slot, probe, name);
                 quote!(#cx.call_item(#slot, #probe); #check)
             });
-            (quote!(#probe.function(#path, #twin)(#(#arguments),*)), slot)
+            let callee = match known::is_unsafe_function(name) {
+                true => link_unsafe(&probe, path, &twin, arguments.len()),
+                false => quote!(#probe.function(#path, #twin)),
+            };
+            (quote!(#callee(#(#arguments),*)), slot)
         } else {
             let (probe, slot) = self.call_probe(span);
             (quote!(#probe.call(#twin(#(#arguments),*)).get()), slot)

@@ -123,10 +123,8 @@ impl Walker<'_> {
         } = repeated;
         self.branch(&parse_quote_spanned! {span=> {
             let mut __iterator = #private::functions::for_start(#expr);
-            #label while let ::core::option::Option::Some(__item) =
-                #private::functions::for_next(&mut __iterator)
-            {
-                let #pat = __item;
+            #label while true {
+                let #pat = __next_item!(__iterator.next(false) else break);
                 #body
             }
         }})

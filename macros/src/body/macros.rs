@@ -38,6 +38,7 @@ impl Walker<'_> {
             "shared" => self.shared(call, span),
             "cfg" | "line" | "column" | "file" | "module_path" | "stringify" | "concat" | "env"
             | "include_bytes" | "include_str" | "offset_of" => Ok(self.constant(call, span, false)),
+            "__next_item" => self.library_macro("dispatch", call, span),
             "intrinsic" | "dispatch" | "describe" if self.cx.mode == Mode::Library => {
                 self.library_macro(&name, call, span)
             }

@@ -4,7 +4,7 @@ use super::node::node;
 use super::{Out, Walker};
 use crate::declared;
 use crate::device::Mode;
-use crate::generics::twin_name;
+use crate::generics::{hidden, twin_name};
 use crate::invocation::private_at;
 use crate::{known, numbers};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -218,4 +218,21 @@ pub fn check_name(
 ) -> Option<TokenStream> {
     let name = name.to_string();
     by_name.then(|| quote!(#cx.by_name(#slot, #probe, #name);))
+}
+
+/// The function at `path`, tied to its twin. An `unsafe fn` has no `Fn` traits, so a closure shows
+/// its signature.
+pub fn link_unsafe(
+    probe: &Ident,
+    path: &ExprPath,
+    twin: &TokenStream,
+    arity: usize,
+) -> TokenStream {
+    let real = hidden("__real");
+    let names: Vec<_> = (0..arity).map(|i| hidden(format!("__input{i}"))).collect();
+    quote!(({
+        let #real = #probe.real(#path);
+        #probe.link(|#(#names),*| unsafe { #real(#(#names),*) }, #twin);
+        #real
+    }))
 }

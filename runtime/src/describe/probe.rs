@@ -120,4 +120,11 @@ impl<F, D> Probe<(F, D)> {
     {
         function
     }
+
+    pub fn real(self, function: F) -> F {
+        function
+    }
+
+    /// Does the same for a closure that calls the function.
+    pub fn link<A, C: Callable<A>>(self, _: C, _: impl Callable<A, Output = Call<C::Output, D>>) {}
 }

@@ -72,7 +72,7 @@ twin_traits! {
 /// The twins of `core`'s free functions, as `module_function`, and what sugar expands to.
 pub mod functions {
     pub use super::control::{try_branch, try_leave};
-    pub use super::iter::cursor::{for_next, for_start};
+    pub use super::iter::cursor::for_start;
     pub use super::iter::sources::*;
     pub use super::numbers::functions::*;
     pub use super::slice::{access::*, array::*};

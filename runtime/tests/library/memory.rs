@@ -2,7 +2,7 @@
 
 use crate::code::{Code, pairs};
 use chevrons::prelude::*;
-use std::{hint, mem, ptr};
+use std::{hint, mem, ptr, slice};
 
 #[device]
 fn moves(x: i32, n: usize) -> [i64; 6] {
@@ -57,12 +57,37 @@ unsafe fn pointers(x: i32, n: usize) -> [i64; 6] {
     }
 }
 
+/// # Safety
+///
+/// `n` is less than 3.
+#[device]
+unsafe fn functions(x: i32, n: usize) -> [i64; 4] {
+    let mut xs = [x, 1, 2, 3, 4, 5];
+    let start = xs.as_mut_ptr();
+    // SAFETY: every access is within the array, and any bits are valid in these types.
+    unsafe {
+        hint::assert_unchecked(n < 3);
+        if n > 3 {
+            hint::unreachable_unchecked()
+        }
+        ptr::write(start.add(5), ptr::read(start) + 1);
+        ptr::swap(start.add(n), start.add(4));
+        ptr::copy(start.add(1), start.add(n), 3);
+        let copied = slice::from_raw_parts(start, 6).code();
+        ptr::copy_nonoverlapping(start, start.add(3), n);
+        slice::from_raw_parts_mut(start.add(n), 2).reverse();
+        let bytes: [u8; 8] = mem::transmute([x, 7]);
+        let halves = mem::transmute::<[u8; 8], [[i8; 4]; 2]>(bytes);
+        [copied, xs.code(), bytes.code(), halves.code()]
+    }
+}
+
 #[test]
 fn values_move_and_pointers_reach_them() {
     differential::check!(
-        |(x, n): (i32, usize)| -> [[i64; 6]; 2] {
+        |(x, n): (i32, usize)| -> ([[i64; 6]; 2], [i64; 4]) {
             // SAFETY: the inputs keep `n` small.
-            [moves(x, n), unsafe { pointers(x, n) }]
+            unsafe { ([moves(x, n), pointers(x, n)], functions(x, n)) }
         },
         pairs([-1, 0x0102_0304], 0..3)
     );

@@ -75,11 +75,6 @@ pub fn for_start<C: iter::IntoIterator>(items: C) -> C::IntoIter {
     dispatch!(<C as iter::IntoIterator>::into_iter(items) -> C::IntoIter)
 }
 
-#[library(twin)]
-pub fn for_next<I: Iterator>(iterator: &mut I) -> Option<I::Item> {
-    dispatch!((*iterator).next(false))
-}
-
 /// The iterator `Real`, which gives what the option holds.
 #[library(twin)]
 pub fn at_most_one<Real: Iterator>(item: Option<Real::Item>) -> Real {
