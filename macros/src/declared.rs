@@ -17,6 +17,9 @@ static FUNCTIONS: Names = Names::new();
 /// The `#[device]` traits so far, which may have the names of traits in `core`.
 pub static TRAITS: Names = Names::new();
 
+/// The methods of those traits.
+pub static METHODS: Names = Names::new();
+
 pub struct Names(Mutex<Vec<String>>);
 
 impl Names {
@@ -31,7 +34,7 @@ impl Names {
             .push(text(name));
     }
 
-    fn has(&self, name: &Ident) -> bool {
+    pub fn has(&self, name: &Ident) -> bool {
         self.0
             .lock()
             .unwrap_or_else(PoisonError::into_inner)

@@ -22,10 +22,18 @@ pub fn expr(tokens: TokenStream) -> syn::Result<Expr> {
 }
 
 fn parse<T: syn::parse::Parse>(tokens: TokenStream) -> syn::Result<T> {
-    // `syn` cannot read a `$lifetime` as a label.
-    let lifetime = |inside: &TokenStream| syn::parse2::<syn::Lifetime>(inside.clone()).is_ok();
+    // In its group, `syn` cannot read a `$lifetime` as a label, nor a `$stmt` as a `let`.
+    let unreadable = |inside: &TokenStream| {
+        let first = inside
+            .clone()
+            .into_iter()
+            .next()
+            .map(|token| token.to_string());
+        matches!(first.as_deref(), Some("let"))
+            || syn::parse2::<syn::Lifetime>(inside.clone()).is_ok()
+    };
     let freed = replace(&tokens, 0, &|inside| {
-        lifetime(inside).then(|| inside.clone())
+        unreadable(inside).then(|| inside.clone())
     })?;
     syn::parse2(freed.unwrap_or(tokens))
 }

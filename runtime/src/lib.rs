@@ -23,8 +23,8 @@ mod sync;
 
 pub use describe::{DeviceFn, Value};
 pub use device::{
-    Dim3, SliceMut, WARP_SIZE, block_dim, block_idx, global_dim, global_idx, grid_dim, lane_id,
-    sync_threads, thread_idx,
+    Dim3, SliceMut, SliceMutIter, WARP_SIZE, block_dim, block_idx, global_dim, global_idx,
+    grid_dim, lane_id, sync_threads, thread_idx,
 };
 pub use element::{Element, Storable};
 pub use error::{Error, ErrorKind, Result};
@@ -61,6 +61,15 @@ pub mod __private {
     pub use chevrons_codegen::{Location, Program, Refusal};
     pub use chevrons_macros::DeviceType;
     pub use std::{format, vec};
+
+    /// The macros that device code is translated as calling.
+    pub mod known_macros {
+        pub use crate::shared;
+        pub use std::prelude::v1::{
+            assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, matches,
+            panic, todo, unimplemented, unreachable,
+        };
+    }
 
     /// A kernel's translation.
     pub fn program(kernel: &crate::Kernel) -> crate::Result<&Program> {

@@ -1,5 +1,6 @@
 //! Blocks and statements.
 
+use super::macros::is_translated;
 use super::node::{Node, node};
 use super::{Out, Walker};
 use crate::desugar::start;
@@ -32,6 +33,7 @@ impl<'a> Walker<'a> {
                     items.push(self.item(item));
                     continue;
                 }
+                Stmt::Expr(Expr::Verbatim(nothing), _) if nothing.is_empty() => continue,
                 Stmt::Local(local) => (Err(local), true),
                 Stmt::Expr(expr, semicolon) => (Ok(expr), semicolon.is_some()),
                 Stmt::Macro(call) => {
@@ -90,6 +92,16 @@ impl<'a> Walker<'a> {
             Item::Enum(item) => &item.attrs,
             Item::Impl(item) => &item.attrs,
             Item::Trait(item) => &item.attrs,
+            Item::Macro(syn::ItemMacro {
+                ident: Some(name), ..
+            }) if is_translated(&name.to_string()) => {
+                return self
+                    .refuse(
+                        name,
+                        "device code has only the standard macro of this name; rename yours",
+                    )
+                    .code;
+            }
             _ => return item.to_token_stream(),
         };
         let named = |a: &Attribute| {

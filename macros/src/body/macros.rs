@@ -26,9 +26,27 @@ pub fn formats(name: &str) -> bool {
     names.contains(&name)
 }
 
+/// Whether the translator has its own version of the macro, which must then be the usual one.
+pub fn is_translated(name: &str) -> bool {
+    formats(name) || name == "matches" || name == "shared"
+}
+
 impl Walker<'_> {
     pub(super) fn macro_call(&mut self, call: &Macro) -> Out {
         let (name, span) = (macro_name(call), call.path.span());
+        if is_translated(&name) {
+            let standard = |first: &syn::PathSegment| first.ident == "std" || first.ident == "core";
+            match call.path.get_ident() {
+                Some(name) if !self.macros.contains(name) => self.macros.push(name.clone()),
+                None if name != "shared" && !call.path.segments.first().is_some_and(standard) => {
+                    return self.refuse(
+                        &call.path,
+                        &format!("device code has only the standard `{name}!`"),
+                    );
+                }
+                _ => {}
+            }
+        }
         let result = match name.as_str() {
             _ if formats(&name) => self.failure(&name, call, span),
             "matches" => desugar::matches_arguments(call).and_then(|(scrutinee, arm)| {
@@ -67,7 +85,7 @@ impl Walker<'_> {
     fn failure(&mut self, name: &str, call: &Macro, span: Span) -> syn::Result<Out> {
         if let Some(always) = name.strip_prefix("debug_") {
             let (always, tokens) = (syn::Ident::new(always, span), &call.tokens);
-            let check = parse_quote_spanned!(span=> if ::core::cfg!(debug_assertions) { #always!(#tokens) });
+            let check = parse_quote_spanned!(span=> if ::core::cfg!(debug_assertions) { ::core::#always!(#tokens) });
             return Ok(self.branch(&check));
         }
         let arguments = desugar::arguments(call)?;
@@ -164,5 +182,5 @@ fn joined(
         }
     };
     let format = syn::LitStr::new(&format!("{before}{text}{after}"), at).into_token_stream();
-    syn::parse2(quote_spanned!(span=> panic!(#format, #(#arguments,)* #more)))
+    syn::parse2(quote_spanned!(span=> ::core::panic!(#format, #(#arguments,)* #more)))
 }

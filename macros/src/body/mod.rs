@@ -10,6 +10,7 @@ mod construct;
 mod control;
 mod expr;
 mod format;
+mod imports;
 mod intrinsic;
 mod literal;
 mod macros;
@@ -101,6 +102,8 @@ pub struct Walker<'a> {
     depth: usize,
     /// The twins of the methods that are called.
     methods: Vec<Ident>,
+    /// The macros that are taken for the standard ones by their names.
+    macros: Vec<Ident>,
     /// Where the function is. Tokens from another file are placed here too.
     home: Span,
     file: String,
@@ -121,6 +124,7 @@ impl<'a> Walker<'a> {
             cast: None,
             depth: 0,
             methods: Vec::new(),
+            macros: Vec::new(),
             home,
             file: home.unwrap().file(),
         }
@@ -167,15 +171,9 @@ impl<'a> Walker<'a> {
         let (syntax, file, overflow_checks) = (syntax.0, self.file.clone(), overflow_checks());
         let (probes, records) = self.claim(0);
         let given = function.parameters.iter().map(|parameter| &parameter.1);
-        let (result, missing) = (&function.result, self.missing_methods());
-        let num_traits = match self.uses_num_traits(&self.methods) {
-            true => quote!(use #private::traits::num_methods::*;),
-            false => quote!(use #private::traits::IntLimits as _;),
-        };
+        let (result, imports) = (&function.result, self.imports());
         quote! {
-            use #private::{MarkedCallee as _, methods::*};
-            #num_traits
-            #missing
+            #imports
             #cx.begin(#syntax, #file, #overflow_checks);
             #(let #given = #gate.pass(#given);)*
             let #result = #gate.pass(#result);
@@ -193,32 +191,6 @@ impl<'a> Walker<'a> {
         let mut places = names.into_iter().map(Ident::span).chain([self.home]);
         self.cx.mode == Mode::User
             && places.any(|place| crate::numbers::uses_num_traits(place, self.cx.generic))
-    }
-
-    /// For each method called, a trait with its twin that no type has. rustc finds it only if
-    /// there is no real twin, and then explains with the advice of its bound.
-    fn missing_methods(&mut self) -> TokenStream {
-        let mut names = std::mem::take(&mut self.methods);
-        names.retain(|_| self.cx.mode == Mode::User);
-        names.sort();
-        names.dedup();
-        let traits = names.iter().map(|name| {
-            let twin = Ident::new(&name.to_string(), Span::call_site());
-            let name = name.to_string().replace("_in_device_code", "");
-            let message = format!("`{name}` of `{{Self}}` cannot be called in device code");
-            let [offer, mark] = ["Device", "MarkedDevice"].map(|kind| quote::format_ident!("{kind}_{name}"));
-            quote! {
-                #[diagnostic::on_unimplemented(
-                    message = #message,
-                    label = "not a `#[device]` method",
-                    note = "put `#[device]` on its `impl` or trait; of the standard library, device code has the part that needs no heap and that the manual lists"
-                )]
-                trait #mark {}
-                trait #offer { fn #twin(&self) {} }
-                impl<T: #mark + ?::core::marker::Sized> #offer for T {}
-            }
-        });
-        traits.collect()
     }
 
     fn position(&self, span: Span) -> Node {

@@ -189,10 +189,16 @@ impl Walker<'_> {
             quote_spanned!(span=> #private::#fallback),
             quote_spanned!(span=> ::__device #arguments),
         );
-        let (twin, gate) = (
-            declared::beside(&stem.path, &fallback, core.is_some(), &rest),
-            &self.gate,
-        );
+        // An import cannot name a function that hides a variable, but that one has a twin.
+        let local = stem
+            .path
+            .get_ident()
+            .is_some_and(|name| self.scopes.hiding_item(name).is_some());
+        let twin = match local {
+            true => quote!(#stem #rest),
+            false => declared::beside(&stem.path, &fallback, core.is_some(), &rest),
+        };
+        let gate = Ident::new(&self.gate.to_string(), self.gate.span().located_at(span));
         Twin {
             path: match self.cx.mode {
                 Mode::User => quote_spanned!(span=> #gate.callee(#twin).twin()),

@@ -133,7 +133,7 @@ impl Scopes {
     }
 
     /// How many variables the innermost item of this name comes after.
-    fn hiding_item(&self, name: &Ident) -> Option<usize> {
+    pub fn hiding_item(&self, name: &Ident) -> Option<usize> {
         let named = |item: &&(Option<Ident>, _)| {
             item.0.as_ref().is_some_and(|item| text(item) == text(name))
         };

@@ -27,6 +27,9 @@ pub fn expand(mut declaration: ItemTrait, mode: Mode) -> syn::Result<TokenStream
         else {
             continue;
         };
+        if mode == Mode::User {
+            crate::declared::METHODS.add(&sig.ident);
+        }
         let mut signature = twin_signature(sig, &twin_name(&sig.ident));
         let sized = parse_quote!(Self: ::core::marker::Sized);
         signature

@@ -9,4 +9,4 @@ pub use position::{
     Dim3, WARP_SIZE, block_dim, block_idx, global_dim, global_idx, grid_dim, lane_id, thread_idx,
 };
 pub use shared::sync_threads;
-pub use slice_mut::SliceMut;
+pub use slice_mut::{SliceMut, SliceMutIter};

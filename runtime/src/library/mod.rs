@@ -38,6 +38,12 @@ macro_rules! twin_traits {
 
         /// The twins of `core`'s traits, under the same names, for paths such as `Default::default`.
         pub mod traits {
+            // A copy imports each of these only if it may mean it.
+            pub use super::operators::{
+                Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Div,
+                DivAssign, Index, IndexMut, Mul, MulAssign, Neg, Not, Rem, RemAssign, Shl, ShlAssign,
+                Shr, ShrAssign, Sub, SubAssign,
+            };
             pub use super::numbers::traits::*;
             $(pub use super::$($named)::+::{$($name),*};)*
         }
@@ -49,10 +55,7 @@ twin_traits! {
     convert { Clone Default From Into AsRef AsMut }
     iter::consumers { Iterator DoubleEndedIterator ExactSizeIterator }
     iter::cursor { IntoIterator }
-    iter::sum { Sum Product }
-    operators { Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not Index IndexMut }
-    operators { AddAssign SubAssign MulAssign DivAssign RemAssign }
-    operators { BitAndAssign BitOrAssign BitXorAssign ShlAssign ShrAssign };
+    iter::sum { Sum Product };
     types:
     compare { Orderings }
     control { ControlFlows }

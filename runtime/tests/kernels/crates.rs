@@ -68,3 +68,29 @@ fn their_kernel_takes_our_type() {
         Ok(())
     });
 }
+
+mod ring {
+    use super::*;
+
+    #[device]
+    trait Ring {
+        fn add(self, other: Self) -> Self;
+    }
+
+    #[device]
+    impl Ring for u32 {
+        fn add(self, other: Self) -> Self {
+            self ^ other
+        }
+    }
+
+    #[device]
+    fn plus_three(x: u32) -> u32 {
+        x.add(3)
+    }
+
+    #[test]
+    fn a_method_may_be_named_like_an_operators() {
+        agrees!(plus_three, u32 => u32, [1, 4]);
+    }
+}

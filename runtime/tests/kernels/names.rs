@@ -93,9 +93,10 @@ fn times<const N: i32>(x: i32) -> i32 {
 }
 
 macro_rules! with_fragments {
-    ($sum:expr, $negative:expr, $low:literal) => {
+    ($sum:expr, $negative:expr, $low:literal, $statement:stmt) => {
         #[device]
         fn fragments(x: i32) -> [i32; 5] {
+            $statement;
             const TWICE: i32 = 2 * $sum;
             assert!(2 * $sum == 6);
             let within = matches!(x, $low..=0) && match x { $low..0 => true, _ => false };
@@ -112,7 +113,7 @@ macro_rules! with_fragments {
         }
     };
 }
-with_fragments!(1 + 2, -3i32, -4);
+with_fragments!(1 + 2, -3i32, -4, let _unused = 1);
 
 #[kernel]
 fn store(value: i32, f: impl Fn(i32) -> i32, out: SliceMut<i32>) {

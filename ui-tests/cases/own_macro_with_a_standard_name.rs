@@ -1,0 +1,14 @@
+use chevrons::prelude::*;
+
+macro_rules! debug_assert {
+    ($holds:expr) => {
+        let _ = $holds;
+    };
+}
+
+#[kernel]
+fn k(x: u32) {
+    debug_assert!(x > 1);
+}
+
+fn main() {}
