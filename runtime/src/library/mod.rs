@@ -69,6 +69,7 @@ twin_traits! {
     slice::array { Arrays ArraySlices }
     slice::change { SliceChanges }
     slice::order { SliceOrders }
+    slice::split { SliceSplits }
     slice::pieces { SlicePieces ExactChunks ExactChunksMut }
 }
 

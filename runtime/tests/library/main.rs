@@ -5,6 +5,8 @@
 mod adapters;
 mod code;
 mod consumers;
+mod documented;
+mod loops;
 mod memory;
 mod option;
 mod ranges;

@@ -2,13 +2,13 @@
 
 use crate::code::{Code, pairs};
 use chevrons::prelude::*;
-use std::{hint, mem, ptr, slice};
+use std::{hint, iter, mem, ptr, slice};
 
 #[device]
 fn moves(x: i32, n: usize) -> [i64; 6] {
     let (mut a, mut b, mut slot) = ((x, 1u8), (2, 3u8), Some(x));
     mem::swap(&mut a, &mut b);
-    mem::forget(&mut a);
+    mem::forget(iter::once(x));
     drop(0..n);
     slot.iter_mut().for_each(|x| *x += 1);
     [

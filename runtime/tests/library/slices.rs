@@ -1,12 +1,12 @@
 //! Slices and arrays.
 
 use crate::code::{Code, ITEMS, Prefix, drain, note, pairs, prefixes, walk};
-use crate::traits::Keyed;
+use crate::traits::{Generations, Keyed};
 use chevrons::prelude::*;
 use std::{array, slice};
 
 #[device]
-fn read(xs: &[i32], n: usize) -> [i64; 22] {
+fn read(xs: &[i32], n: usize) -> [i64; 25] {
     let (log, y) = (&mut 0, n as i32);
     let exact = xs.chunks_exact(n + 1);
     [
@@ -38,6 +38,9 @@ fn read(xs: &[i32], n: usize) -> [i64; 22] {
         walk(xs.iter(), 0b1110_0100),
         walk(xs.chunks(n + 1), 0b0110_0001),
         walk(xs.windows(n + 1), 0b1110_0001),
+        xs.last_chunk::<3>().code(),
+        drain(xs.split(|&x| note(log, x) <= 0)),
+        drain(xs.split(|&x| note(log, x) == y).rev()),
         exact.remainder().code(),
         walk(exact, 0b0110_0001),
         *log,
@@ -68,6 +71,12 @@ fn write(xs: &mut [i32], case: u8, n: usize) -> i64 {
         17 => xs.sort_by_key(|x| note(&mut log, *x).abs()),
         18 => xs.sort_unstable_by_key(|x| Keyed(x.abs(), *x)),
         19 => log = (xs.split_at(n), drain(xs.windows(n))).code(),
+        20 => {
+            let mut clones = [1, 2, 3].map(Generations);
+            clones[1..].fill(Generations(y));
+            clones[..n.min(3) / 2].clone_from_slice(&[Generations(y)]);
+            log = clones.map(|clone| clone.0).code();
+        }
         _ => {
             let mut bump = |x: Option<&mut i32>| _ = note(&mut log, x.map(|x| *x += 10).is_some());
             bump(xs.first_mut());
@@ -90,7 +99,7 @@ fn reading_agrees() {
     sorted.sort();
     let slices = prefixes().into_iter().chain(pairs([sorted], 0..12));
     differential::check!(
-        |((xs, len), n): (Prefix, usize)| -> [i64; 22] { read(&xs[..len], n) },
+        |((xs, len), n): (Prefix, usize)| -> [i64; 25] { read(&xs[..len], n) },
         pairs(slices, [0, 1, 2, 4, 5, 9, 12])
     );
 }
@@ -101,7 +110,7 @@ fn writing_agrees_and_panics_alike() {
         |((mut xs, len), (case, n)): (Prefix, (u8, usize))| -> (i64, [i32; 11]) {
             (write(&mut xs[..len], case, n), xs)
         },
-        pairs(pairs([ITEMS], [0, 3, 11]), pairs(0..21, [0, 2, 10]))
+        pairs(pairs([ITEMS], [0, 3, 11]), pairs(0..22, [0, 2, 10]))
     );
 }
 

@@ -49,7 +49,7 @@ impl Code for Keyed {
 
 #[device]
 #[derive(Default)]
-struct Generations(i32);
+pub struct Generations(pub i32);
 
 #[device]
 impl Clone for Generations {
@@ -104,6 +104,13 @@ fn conversions((x, y): (i32, i32)) -> [i64; 12] {
     *all.index_mut(0) = 7 + all.index(1..)[0];
     z.add_assign(y);
     z.mul_assign(3);
+    z.sub_assign(&x);
+    z.shl_assign(3);
+    z.bitor_assign(y);
+    z.div_assign(3);
+    z.shr_assign(1);
+    z.rem_assign(11);
+    z.bitand_assign(-2);
     BitXorAssign::bitxor_assign(&mut z, y);
     [
         (keyed, Keyed::from(y)).code(),

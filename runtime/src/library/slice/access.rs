@@ -22,6 +22,10 @@ impl<T> Slices for [T] {
         }
     }
 
+    fn last_chunk<const N: usize>(&self) -> Option<&[T; N]> {
+        intrinsic!(self[self.len().saturating_sub(N)..]).first_chunk()
+    }
+
     fn as_chunks<const N: usize>(&self) -> (&[[T; N]], &[T]) {
         assert!(N != 0, "chunk size must be non-zero");
         let (start, count) = (self.as_ptr() as *const [T; N], self.len() / N);

@@ -62,6 +62,19 @@ impl<T> SliceChanges for [T] {
         }
     }
 
+    fn clone_from_slice(&mut self, source: &[T])
+    where
+        T: Clone,
+    {
+        assert!(
+            self.len() == source.len(),
+            "destination and source slices have different lengths"
+        );
+        for i in 0..self.len() {
+            intrinsic!(self[i]) = intrinsic!(source[i]).clone();
+        }
+    }
+
     fn swap_with_slice(&mut self, other: &mut [T]) {
         assert!(
             self.len() == other.len(),

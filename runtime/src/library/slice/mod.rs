@@ -5,3 +5,4 @@ pub mod array;
 pub mod change;
 pub mod order;
 pub mod pieces;
+pub mod split;
