@@ -1,9 +1,12 @@
 //! The parts of the library's `Cursor` that depend on what kind of container it walks.
 
-use crate::ir::{Expr, ExprKind};
+use crate::ir::{BinaryOp, Expr, ExprKind};
 use crate::lower::Result;
 use crate::lower::body::Body;
+use crate::lower::index::Items;
 use crate::types::{Ty, Type};
+
+const SHORT_ARRAY: u128 = 16;
 
 impl Body<'_, '_> {
     /// `into_iter`, for an iterator itself and for what the library gives a `Cursor`.
@@ -47,7 +50,10 @@ impl Body<'_, '_> {
     pub fn cursor_item(&mut self, source: Expr, index: Expr, ty: Ty) -> Result<Expr> {
         if source.ty != ty {
             let items = self.known_items(&source)?;
-            return Ok(self.item(&items, index));
+            return match items.len.scalar() {
+                Some(len @ 1..=SHORT_ARRAY) => self.choose_item(&items, index, len as usize),
+                _ => Ok(self.item(&items, index)),
+            };
         }
         let types = &self.cx.module.types;
         let thin = types.span_element(ty).is_none() && !types.is_text(ty);
@@ -55,5 +61,23 @@ impl Body<'_, '_> {
             Type::Reference(..) if thin => self.offset(source, index),
             _ => source,
         })
+    }
+
+    /// A variable index would put the whole iterator in local memory, where NVRTC does not find its
+    /// counter. These tests vanish when the loop is unrolled.
+    fn choose_item(&mut self, items: &Items, index: Expr, len: usize) -> Result<Expr> {
+        let zero = self.usize(0);
+        let first = self.item(items, zero);
+        let chosen = self.variable(first);
+        for position in 1..len {
+            let position = self.usize(position);
+            let here = self.binary(BinaryOp::Eq, index.clone(), position.clone());
+            self.when(here, |this| {
+                let item = this.item(items, position);
+                this.assign(chosen.clone(), item);
+                Ok(())
+            })?;
+        }
+        Ok(chosen)
     }
 }
