@@ -86,7 +86,7 @@ pub fn is_core_trait(name: &Ident) -> bool {
         Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr Neg Not Index IndexMut
         AddAssign SubAssign MulAssign DivAssign RemAssign BitAndAssign BitOrAssign BitXorAssign
         ShlAssign ShrAssign PartialEq PartialOrd Ord Clone Default From Into TryFrom TryInto
-        Iterator IntoIterator DoubleEndedIterator ExactSizeIterator Sum Product";
+        Iterator IntoIterator DoubleEndedIterator ExactSizeIterator Sum Product AsRef AsMut";
     listed(TRAITS, name)
 }
 

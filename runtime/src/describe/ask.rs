@@ -134,6 +134,9 @@ impl<'a> Method<'a> {
                 ..self
             });
         }
+        if let ("AsRef" | "AsMut", Some(ty)) = (self.name, pointee(self.ty)) {
+            return Some(Self { ty, ..self });
+        }
         let (ty, argument) = (self.argument, self.ty);
         Some(match self.method {
             "ne" => Self {

@@ -31,18 +31,17 @@ impl<S: convert::Into<T>, T> Into for S {
     }
 }
 
-// Only arrays, slices and references to them coerce, so any other impl is refused.
 #[library(extend)]
-impl<A: convert::AsRef<[T]> + ?Sized, T> AsRef for A {
-    fn as_ref(&self) -> &[T] {
-        intrinsic!(same(self) -> &[T])
+impl<A: convert::AsRef<T> + ?Sized, T: ?Sized> AsRef for A {
+    fn as_ref(&self) -> &T {
+        dispatch!(<A as convert::AsRef<T>>::as_ref(self) -> &T)
     }
 }
 
 #[library(extend)]
-impl<A: convert::AsMut<[T]> + ?Sized, T> AsMut for A {
-    fn as_mut(&mut self) -> &mut [T] {
-        intrinsic!(same(self) -> &mut [T])
+impl<A: convert::AsMut<T> + ?Sized, T: ?Sized> AsMut for A {
+    fn as_mut(&mut self) -> &mut T {
+        dispatch!(<A as convert::AsMut<T>>::as_mut(self) -> &mut T)
     }
 }
 

@@ -68,7 +68,8 @@ twin_traits! {
     slice::access { Slices SliceRefs SliceMuts }
     slice::array { Arrays ArraySlices }
     slice::change { SliceChanges }
-    slice::order { SliceOrders }
+    slice::search { SliceSearches }
+    slice::sort { SliceSorts UnstableSliceSorts UnstableArraySorts }
     slice::split { SliceSplits }
     slice::pieces { SlicePieces ExactChunks ExactChunksMut }
 }

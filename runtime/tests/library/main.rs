@@ -2,6 +2,8 @@
 //!
 //! A kernel takes far longer to build than to run, so each test puts many calls in one function.
 
+#![allow(clippy::all, reason = "each call is spelt as it is to be tested")]
+
 mod adapters;
 mod code;
 mod consumers;

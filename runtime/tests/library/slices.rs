@@ -6,7 +6,7 @@ use chevrons::prelude::*;
 use std::{array, slice};
 
 #[device]
-fn read(xs: &[i32], n: usize) -> [i64; 25] {
+fn read(xs: &[i32], n: usize) -> [i64; 26] {
     let (log, y) = (&mut 0, n as i32);
     let exact = xs.chunks_exact(n + 1);
     [
@@ -38,6 +38,7 @@ fn read(xs: &[i32], n: usize) -> [i64; 25] {
         walk(xs.iter(), 0b1110_0100),
         walk(xs.chunks(n + 1), 0b0110_0001),
         walk(xs.windows(n + 1), 0b1110_0001),
+        xs.split_first_chunk::<2>().code(),
         xs.last_chunk::<3>().code(),
         drain(xs.split(|&x| note(log, x) <= 0)),
         drain(xs.split(|&x| note(log, x) == y).rev()),
@@ -67,11 +68,9 @@ fn write(xs: &mut [i32], case: u8, n: usize) -> i64 {
         13 => xs.sort(),
         14 => xs.sort_unstable(),
         15 => xs.sort_by(|a, b| note(&mut log, b).cmp(a)),
-        16 => xs.sort_unstable_by(|a, b| note(&mut log, b.abs()).cmp(&a.abs())),
-        17 => xs.sort_by_key(|x| note(&mut log, *x).abs()),
-        18 => xs.sort_unstable_by_key(|x| Keyed(x.abs(), *x)),
-        19 => log = (xs.split_at(n), drain(xs.windows(n))).code(),
-        20 => {
+        16 => xs.sort_by_key(|x| note(&mut log, *x).abs()),
+        17 => log = (xs.split_at(n), drain(xs.windows(n))).code(),
+        18 => {
             let mut clones = [1, 2, 3].map(Generations);
             clones[1..].fill(Generations(y));
             clones[..n.min(3) / 2].clone_from_slice(&[Generations(y)]);
@@ -99,7 +98,7 @@ fn reading_agrees() {
     sorted.sort();
     let slices = prefixes().into_iter().chain(pairs([sorted], 0..12));
     differential::check!(
-        |((xs, len), n): (Prefix, usize)| -> [i64; 25] { read(&xs[..len], n) },
+        |((xs, len), n): (Prefix, usize)| -> [i64; 26] { read(&xs[..len], n) },
         pairs(slices, [0, 1, 2, 4, 5, 9, 12])
     );
 }
@@ -110,7 +109,7 @@ fn writing_agrees_and_panics_alike() {
         |((mut xs, len), (case, n)): (Prefix, (u8, usize))| -> (i64, [i32; 11]) {
             (write(&mut xs[..len], case, n), xs)
         },
-        pairs(pairs([ITEMS], [0, 3, 11]), pairs(0..22, [0, 2, 10]))
+        pairs(pairs([ITEMS], [0, 3, 11]), pairs(0..20, [0, 2, 10]))
     );
 }
 
@@ -143,4 +142,35 @@ fn arrays_agree() {
         },
         [[1, -2, 3], [0, 0, 7]]
     );
+}
+
+#[test]
+fn sorts_keep_the_order_of_equal_items() {
+    differential::check!(
+        |seed: u64| -> [i64; 4] {
+            let item = |i: usize| Keyed((seed >> i) as i32 & 3, i as i32);
+            let (mut short, mut long) = ([array::from_fn::<_, 20, _>(item); 3], [0; 50]);
+            let log = &mut 0;
+            short[0].sort_unstable();
+            short[1].sort_unstable_by(|a, b| note(log, b).cmp(a));
+            short[2].sort_unstable_by_key(|keyed| keyed.0 % 3);
+            long.iter_mut().zip(0..).for_each(|(x, i)| *x = item(i).0);
+            long.sort_unstable();
+            let mut stable: [_; 50] = array::from_fn(item);
+            stable.sort();
+            [short.code(), long.code(), stable.code(), *log]
+        },
+        [0, 0x0123_4567_89AB_CDEF, 0x9E37_79B9_7F4A_7C15]
+    );
+}
+
+#[kernel]
+fn sorts_many(mut pairs: [(u8, u8); 21]) {
+    pairs.sort_unstable_by_key(|pair| pair.0);
+}
+
+#[test]
+fn an_unstable_sort_that_could_differ_is_refused() {
+    let error = kernel_of!(sorts_many).cuda_source().unwrap_err();
+    assert!(error.to_string().contains("remove `_unstable`"), "{error}");
 }

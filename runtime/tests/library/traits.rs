@@ -59,6 +59,16 @@ impl Clone for Generations {
 }
 
 #[device]
+struct Tail([i32; 3]);
+
+#[device]
+impl AsRef<[i32]> for Tail {
+    fn as_ref(&self) -> &[i32] {
+        &self.0[1..]
+    }
+}
+
+#[device]
 fn total<T: Add<Output = T> + Default + Clone>(items: impl AsRef<[T]>) -> T {
     let items = items.as_ref();
     <T as Add>::add(T::default(), items[0].clone()).add(Clone::clone(&items[1]))
@@ -118,7 +128,11 @@ fn conversions((x, y): (i32, i32)) -> [i64; 12] {
         (i64::from(x), Into::<i64>::into(y > 0)).code(),
         Option::<i32>::from(x).code(),
         Some((Generations(x), y)).clone().map(|g| g.0.0).code(),
-        (total([x, y]), total(&[keyed, keyed][..])).code(),
+        (
+            total([x, y]) + total(&Tail([5, x, x])),
+            total(&[keyed, keyed][..]),
+        )
+            .code(),
         (x.sub(y), x.mul(&y)).code(),
         (x.div(3), x.rem(3)).code(),
         (x.bitand(y), (x.bitor(y), x.bitxor(y))).code(),

@@ -9,7 +9,7 @@ fn rearrange(values: SliceMut<i32>, mid: usize, other: usize, codes: SliceMut<i6
     head.fill(tail.iter().sum());
     values.swap(1, other);
     codes[0] = (values.get(mid), head.get(mid)).code();
-    codes[1] = drain(values.slice(..=other));
+    codes[1] = drain(values.slice(..=other)) ^ drain(&tail);
     codes[2] = walk(tail.iter(), 0b1110_0100);
     // The iterator sees what the loop has written.
     for (i, value) in values.iter().enumerate().take(3) {
@@ -24,7 +24,7 @@ fn expected(mid: usize, other: usize) -> (Vec<i32>, Vec<i64>) {
     values.swap(1, other);
     let codes = vec![
         (values.get(mid), None::<i32>).code(),
-        drain(&values[..=other]),
+        drain(&values[..=other]) ^ drain(&values[mid..]),
         walk(values[mid..].iter(), 0b1110_0100),
     ];
     (0..3).for_each(|i| values[i + 1] += values[i]);

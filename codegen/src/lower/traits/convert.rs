@@ -1,4 +1,4 @@
-//! The impls of `From` and `TryFrom` that `core` has for its own types.
+//! The impls of `From`, `TryFrom`, `AsRef` and `AsMut` that `core` has for its own types.
 
 use crate::facts::RecordKind;
 use crate::ir::{BinaryOp, Expr, ExprKind};
@@ -34,6 +34,19 @@ impl Body<'_, '_> {
         };
         let parts = (0..parts.len()).map(part).collect();
         Ok(Expr::new(ty, ExprKind::Aggregate(0, parts)))
+    }
+
+    pub(super) fn as_slice(&mut self, method: &str, reference: Expr, result: Ty) -> Result<Expr> {
+        let place = self.deref(reference.clone())?;
+        match self.kind(place.ty) {
+            Type::Reference(to, _) => self.trait_call(method, to, vec![place], Some(result)),
+            Type::Array(item, _) | Type::Slice(item)
+                if self.types().span_element(result) == Some(item) =>
+            {
+                self.coerce(reference, result)
+            }
+            _ => self.unmarked(method, place.ty),
+        }
     }
 
     /// Whether `ty` is the generic type of `core` at `path`.

@@ -22,7 +22,7 @@ impl Body<'_, '_> {
             self.items(place.clone())?,
             present,
         ) {
-            (&[source, _], Some(items), _) if source == value.ty => (value, items.len),
+            (&[source, _], Some(items), _) if source == place.ty => (place, items.len),
             (&[source, _], Some(items), _) => {
                 let zero = self.usize(0);
                 let first = self.item_address(&items, zero);

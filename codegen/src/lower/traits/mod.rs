@@ -135,6 +135,9 @@ impl Body<'_, '_> {
             ("default", [], _) => self.default(ty),
             ("into", _, Some(result)) => self.trait_call("from", result, arguments, Some(result)),
             ("from", [value], _) => self.conversion(value.clone(), ty),
+            ("as_ref" | "as_mut", [this], Some(result)) => {
+                self.as_slice(method, this.clone(), result)
+            }
             ("try_from", [value], Some(result)) => self.array_from_slice(value.clone(), result),
             ("into_iter", [value], Some(result)) => self.start_iterator(value.clone(), result),
             ("len", [iterator], Some(result)) => self.iterator_len(ty, iterator.clone(), result),

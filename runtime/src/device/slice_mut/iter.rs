@@ -24,6 +24,16 @@ impl<'a, T: Copy> IntoIterator for SliceMut<'a, T> {
     }
 }
 
+impl<'a, T: Copy> IntoIterator for &SliceMut<'a, T> {
+    type Item = T;
+    type IntoIter = SliceMutIter<'a, T>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        (*self).into_iter()
+    }
+}
+
 impl<T: Copy> Iterator for SliceMutIter<'_, T> {
     type Item = T;
 

@@ -4,6 +4,7 @@
 //! instantiate them all.
 
 use super::trust;
+use crate::SliceMut;
 use crate::describe::{Outline, Probe, Recorder, type_ref};
 use chevrons_codegen::facts::{Shape, TypeRef};
 use chevrons_macros::library;
@@ -20,8 +21,10 @@ pub struct Cursor<Real, T> {
 /// Gives the iterator of `C` a cursor, if it is of a kind that has one.
 pub fn describe<C: iter::IntoIterator>(cx: &mut Recorder) {
     let (real, container) = (type_ref::<C::IntoIter>().name, type_ref::<C>());
-    let source = if trust::holds(real, container.name) {
+    let source = if trust::is_array(real) && container.name.starts_with('[') {
         container
+    } else if trust::is_view(real) {
+        type_ref::<SliceMut<'_, C::Item>>()
     } else if trust::starts_at_item(real) {
         type_ref::<C::Item>()
     } else {

@@ -60,7 +60,7 @@ fn is_pieces(name: &str) -> bool {
     )
 }
 
-fn is_view(name: &str) -> bool {
+pub fn is_view(name: &str) -> bool {
     among!(name, <crate::SliceMut<()> as IntoIterator>::IntoIter)
 }
 
@@ -141,8 +141,6 @@ pub fn is_range<I>() -> bool {
     path(type_name::<I>()) == path(type_name::<Range<()>>())
 }
 
-/// Whether `name` is that of an iterator that holds the whole of a `container`.
-pub fn holds(name: &str, container: &str) -> bool {
-    among!(name, array::IntoIter<(), 0>) && container.starts_with('[')
-        || is_view(name) && among!(container, crate::SliceMut<()>)
+pub fn is_array(name: &str) -> bool {
+    among!(name, array::IntoIter<(), 0>)
 }

@@ -22,6 +22,11 @@ impl<T> Slices for [T] {
         }
     }
 
+    fn split_first_chunk<const N: usize>(&self) -> Option<(&[T; N], &[T])> {
+        self.first_chunk()
+            .map(|first| (first, &intrinsic!(self[N..])))
+    }
+
     fn last_chunk<const N: usize>(&self) -> Option<&[T; N]> {
         intrinsic!(self[self.len().saturating_sub(N)..]).first_chunk()
     }

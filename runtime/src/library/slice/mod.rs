@@ -3,6 +3,7 @@
 pub mod access;
 pub mod array;
 pub mod change;
-pub mod order;
 pub mod pieces;
+pub mod search;
+pub mod sort;
 pub mod split;

@@ -1,10 +1,10 @@
-//! Searching and sorting slices.
+//! Searching slices.
 
 use chevrons_macros::library;
 use std::cmp::Ordering;
 
 #[library(extend)]
-impl<T> SliceOrders for [T] {
+impl<T> SliceSearches for [T] {
     fn contains(&self, wanted: &T) -> bool
     where
         T: PartialEq,
@@ -97,48 +97,5 @@ impl<T> SliceOrders for [T] {
         T: 'a,
     {
         self.iter().map(key).is_sorted()
-    }
-
-    fn sort(&mut self)
-    where
-        T: Ord,
-    {
-        insertion_sort(self, |a, b| *a < *b)
-    }
-
-    fn sort_by<F: FnMut(&T, &T) -> Ordering>(&mut self, mut compare: F) {
-        insertion_sort(self, |a, b| compare(a, b).is_lt())
-    }
-
-    fn sort_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, mut key: F) {
-        insertion_sort(self, |a, b| key(a) < key(b))
-    }
-
-    fn sort_unstable(&mut self)
-    where
-        T: Ord,
-    {
-        self.sort()
-    }
-
-    fn sort_unstable_by<F: FnMut(&T, &T) -> Ordering>(&mut self, compare: F) {
-        self.sort_by(compare)
-    }
-
-    fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, key: F) {
-        self.sort_by_key(key)
-    }
-}
-
-/// It is stable and needs no memory, and it is what `core` does with up to 20 items.
-#[library(twin)]
-fn insertion_sort<T>(items: &mut [T], mut is_less: impl FnMut(&T, &T) -> bool) {
-    for next in 1..items.len() {
-        let (item, mut gap) = (intrinsic!(items[next]), next);
-        while gap > 0 && is_less(&item, &intrinsic!(items[gap - 1])) {
-            intrinsic!(items[gap]) = intrinsic!(items[gap - 1]);
-            gap -= 1;
-        }
-        intrinsic!(items[gap]) = item;
     }
 }
