@@ -51,6 +51,7 @@ impl Body<'_, '_> {
         if let (Some(left), Some(right)) = (scalar(self, &both[0]), scalar(self, &both[1])) {
             return Ok(self.binary(op, left, right));
         }
+        self.check_no_override(op, &both[0])?;
         both = both.map(|side| self.stable(side));
         let [left, right] = both;
         let wanted: &[i128] = match op {
@@ -69,6 +70,26 @@ impl Body<'_, '_> {
             holds = self.or(holds, is);
         }
         Ok(holds)
+    }
+
+    /// Whether `core` calls a part's own `ne` or `lt`, or else `eq` or `partial_cmp`, is its secret.
+    fn check_no_override(&mut self, op: BinaryOp, value: &Expr) -> Result<()> {
+        let (unit, whole) = (self.cx.unit, self.peel(value.clone())?.ty);
+        for own in (unit.implementations.iter()).filter(|own| op != Eq && own.method == op.method())
+        {
+            let part = self.types().resolve(unit, own.ty);
+            let written_by_user = !self.cx.syntax(own.function)?.library;
+            if written_by_user && part != whole && self.types().contains(whole, &|ty| ty == part) {
+                return self.refuse(format!(
+                    "`{}` overrides `{}`, so device code cannot compare it as part of a `{}`; \
+                     remove the override, or compare the parts",
+                    self.name(part),
+                    op.method(),
+                    self.name(whole)
+                ));
+            }
+        }
+        Ok(())
     }
 
     fn order_is(&mut self, order: &Expr, code: i128) -> Expr {

@@ -170,7 +170,7 @@ impl Body<'_, '_> {
                 false => self.or(left, right.clone()),
             });
         }
-        let result = self.variable(left);
+        let (result, diverges) = (self.variable(left), right.is_none());
         if let Some(right) = right {
             let kind = StmtKind::Assign(result.clone(), right);
             statements.push(crate::ir::Stmt { at: self.at, kind });
@@ -181,7 +181,7 @@ impl Body<'_, '_> {
             self.not(result.clone())
         };
         self.push(StmtKind::If(undecided, statements, Vec::new()));
-        Ok(result)
+        Ok(if diverges { self.boolean(!and) } else { result })
     }
 
     fn enter(&mut self, source: syntax::Label, result: Option<&Expr>) {

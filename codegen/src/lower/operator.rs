@@ -133,6 +133,12 @@ impl Body<'_, '_> {
         let (mut left, place) = self.nested(|this| this.place(place, Access::Write))?;
         let (mut place, mut value) = match (place, value) {
             (Some(place), Some(value)) => (place, value),
+            (Some(place), None)
+                if !self.types().is_primitive(place.ty) && !self.is_in_view(&place) =>
+            {
+                self.out.extend(left.into_iter().chain(right));
+                return Err(Stop::Diverged);
+            }
             _ => {
                 self.out.extend(right.into_iter().chain(left));
                 return Err(Stop::Diverged);

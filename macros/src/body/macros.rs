@@ -53,6 +53,14 @@ impl Walker<'_> {
                 let choice = quote_spanned!(span=> match (#scrutinee) { #arm => true, _ => false });
                 Ok(self.expr(&syn::parse2(choice)?))
             }),
+            "addr_of" | "addr_of_mut" => call.parse_body().map(|place: Expr| {
+                let kind = if name == "addr_of" {
+                    quote!(const)
+                } else {
+                    quote!(mut)
+                };
+                self.expr(&parse_quote_spanned!(span=> &raw #kind #place))
+            }),
             "shared" => self.shared(call, span),
             "cfg" | "line" | "column" | "file" | "module_path" | "stringify" | "concat" | "env"
             | "include_bytes" | "include_str" | "offset_of" => Ok(self.constant(call, span, false)),

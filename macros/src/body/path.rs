@@ -198,10 +198,12 @@ impl Walker<'_> {
             true => quote!(#stem #rest),
             false => declared::beside(&stem.path, &fallback, core.is_some(), &rest),
         };
-        let gate = Ident::new(&self.gate.to_string(), self.gate.span().located_at(span));
         Twin {
             path: match self.cx.mode {
-                Mode::User => quote_spanned!(span=> #gate.callee(#twin).twin()),
+                Mode::User => {
+                    let (gate, _) = self.probe(span, |_, _, _| TokenStream::new());
+                    quote_spanned!(span=> #gate.callee(#twin).twin())
+                }
                 Mode::Library => twin,
             },
             by_name: core.is_some(),

@@ -8,7 +8,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Type, parse_quote};
 
-fn field_types(input: &DeriveInput) -> Vec<&Type> {
+pub fn field_types(input: &DeriveInput) -> Vec<&Type> {
     match &input.data {
         Data::Struct(data) => data.fields.iter().map(|field| &field.ty).collect(),
         Data::Enum(data) => data

@@ -48,13 +48,39 @@ pub fn mark(mut input: DeriveInput) -> syn::Result<TokenStream> {
 
 pub fn describe(input: &DeriveInput) -> syn::Result<TokenStream> {
     let (name, derives) = (&input.ident, words(&input.attrs, "device_type"));
+    // Every type has these two from `core`.
+    let conversions = vec![parse_quote!(into), parse_quote!(try_into)];
     let hiding = match input.generics.params.is_empty() {
-        true => hiding::of_core_traits(&parse_quote!(#name), &derives, Vec::new()),
+        true => hiding::of_core_traits(&parse_quote!(#name), &derives, conversions),
         false => hiding::Check::default(),
     };
-    let descriptions = hiding.around(impls(input, "device_type", &hiding.statements)?);
+    let (checks, asks) = (&hiding.statements, ask_fields(input, &derives));
+    let descriptions = hiding.around(impls(input, "device_type", &quote!(#checks #asks))?);
     let storable = element::storable(input);
     Ok(quote!(#descriptions #storable))
+}
+
+/// Finds the generic impls that a type's derives call for its fields. The others need no help.
+fn ask_fields(input: &DeriveInput, derives: &[Ident]) -> TokenStream {
+    let is_struct = matches!(input.data, Data::Struct(_));
+    let methods = derives
+        .iter()
+        .filter_map(|derive| match derive.to_string().as_str() {
+            "Clone" => Some(quote!(::core::clone::Clone > ::clone)),
+            "Default" if is_struct => Some(quote!(::core::default::Default > ::default)),
+            "PartialEq" => Some(quote!(::core::cmp::PartialEq > ::eq)),
+            "PartialOrd" => Some(quote!(::core::cmp::PartialOrd > ::partial_cmp)),
+            "Ord" => Some(quote!(::core::cmp::Ord > ::cmp)),
+            _ => None,
+        });
+    let mut fields = element::field_types(input);
+    fields.retain(|ty| {
+        input.generics.params.is_empty() && ty.to_token_stream().to_string().contains('<')
+    });
+    let cx = hidden("__cx");
+    methods
+        .map(|method| quote!(#(#cx.ask(<#fields as #method);)*))
+        .collect()
 }
 
 /// For the library: describes a type of `core` from a declaration that repeats it. `more` is a

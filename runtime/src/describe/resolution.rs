@@ -1,6 +1,6 @@
 //! Steers the copy's calls and indexing to what rustc resolves them to in the real body.
 
-use super::{Call, Describer, Gate, Probe, any};
+use super::{Call, Describer, Probe, any};
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
@@ -21,10 +21,10 @@ impl Unmarked {
     pub const __device: Self = Self;
 }
 
-/// A free function's twin on its way through the gate, which silences errors about it.
+/// A free function's twin on its way through a probe from the gate, which silences errors about it.
 pub struct Callee<F>(F);
 
-impl Gate {
+impl Probe<()> {
     pub fn callee<F>(self, twin: F) -> Callee<F> {
         Callee(twin)
     }

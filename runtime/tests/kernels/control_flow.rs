@@ -143,3 +143,29 @@ fn early(x: u8) -> u32 {
 fn early_returns_and_question_marks() {
     agrees!(early, u8 => u32, 0..11);
 }
+
+#[device]
+impl AddAssign<u32> for Code {
+    fn add_assign(&mut self, more: u32) {
+        self.0 += more;
+    }
+}
+
+#[device]
+#[allow(unreachable_code, unused_variables)]
+fn cut_short(x: u8) -> u64 {
+    let mut log = 0;
+    if let Ok(half) = even(x)
+        && let Some(never) = Some::<u64>(return half as u64)
+    {
+        return never;
+    }
+    let mut codes = [Code(0)];
+    codes[note(&mut log, 7, 0)] += (return log) as u32;
+    0
+}
+
+#[test]
+fn operands_that_diverge() {
+    agrees!(cut_short, u8 => u64, [4, 5]);
+}

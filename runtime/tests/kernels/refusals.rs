@@ -32,6 +32,8 @@ refused! {
     hidden_method_of_a_generic_type: hidden_generic() => "generic", "hides its trait's";
     hidden_method_of_a_derived_trait: hidden_max() => "max", "method `max` that hides";
     local_over_the_limit: large(1) => "large", "over CUDA's 512 KiB";
+    hidden_conversion: hidden_into() => "into", "method `into` that hides";
+    override_inside_a_tuple: overridden() => "override", "overrides `ne`";
     destructor: guard() => "drop", "needs `Drop`";
     user_deref: through_deref() => "deref", "`Deref`";
     function_pointer: through_pointer() => "pointer", "function pointers";
@@ -208,4 +210,40 @@ fn large(at: usize) -> u32 { // <large>
     let mut items = [1; 200_000];
     items[at] = 5;
     items[1]
+}
+
+#[device]
+impl From<Feet> for u32 {
+    fn from(_: Feet) -> u32 {
+        1
+    }
+}
+
+impl Feet {
+    #[allow(clippy::should_implement_trait)]
+    fn into(self) -> u32 {
+        3
+    }
+}
+
+#[device]
+fn hidden_into() -> u32 {
+    Feet.into() // <into>
+}
+
+#[device]
+#[allow(clippy::partialeq_ne_impl)]
+impl PartialEq for Feet {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+
+    fn ne(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[device]
+fn overridden() -> u32 {
+    ((Feet,) != (Feet,)) as u32 // <override>
 }

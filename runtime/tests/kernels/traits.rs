@@ -307,3 +307,28 @@ fn elided_lifetimes_and_unsized_parameters() {
     agrees!(borrowed, i32 => [i32; 3], [3]);
     assert_eq!(area_of::<dyn Shape>(&Square(2)), 4);
 }
+
+#[device]
+impl<T: From<u8>> Default for Pair<T> {
+    fn default() -> Self {
+        Self(1.into(), 2.into())
+    }
+}
+
+#[device]
+#[derive(Default)]
+struct Holder {
+    pair: Pair<u32>,
+}
+
+#[device]
+fn held(x: u32) -> u32 {
+    let holder = Holder::default();
+    // SAFETY: it points at the field.
+    x + unsafe { *std::ptr::addr_of!(holder.pair.1) }
+}
+
+#[test]
+fn a_derive_calls_a_generic_impl_of_its_field() {
+    agrees!(held, u32 => u32, [5]);
+}
