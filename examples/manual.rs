@@ -7,4 +7,7 @@ mod pages {
 
     #[doc = include_str!("../docs/tutorial.md")]
     struct Tutorial;
+
+    #[doc = include_str!("../docs/library.md")]
+    struct Library;
 }
