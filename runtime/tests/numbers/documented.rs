@@ -32,7 +32,15 @@ const SECTIONS: [(&str, &[&[&str]]); 7] = [
 ];
 
 /// Called by the operations, but not a method of a number.
-const OTHERS: [&str; 5] = ["bytes", "into", "map", "unwrap", "within"];
+const OTHERS: [&str; 7] = [
+    "bytes",
+    "into",
+    "into_iter",
+    "iter",
+    "map",
+    "unwrap",
+    "within",
+];
 
 /// What stands in backquotes in the second column of the section's table.
 fn listed(heading: &str) -> BTreeSet<String> {

@@ -44,6 +44,7 @@ macro_rules! halves {
             T::from_le_bytes(bytes(a.to_bits() as u128)),
             (a.is_nan(), a.is_infinite()), (a.is_finite(), a.is_normal()), a.classify(),
             (a.is_sign_positive(), a.is_sign_negative()), a.signum(), a.copysign(b),
+            [a, b, b].iter().sum::<T>(), [a, b, b].into_iter().product::<T>(),
             a.min(b), a.max(b), a.clamp(b, T::ONE),
         }
     )*};

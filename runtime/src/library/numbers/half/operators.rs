@@ -40,8 +40,10 @@ macro_rules! operators {
             cx.implement("partial_cmp", value, partial_cmp::__device::<H>);
             cx.implement("neg", value, neg::__device::<H, H>);
             cx.implement("neg", reference, neg::__device::<H, &H>);
-            cx.implement("from", value, from_byte::__device::<H, u8>);
-            cx.implement("from", value, from_byte::__device::<H, i8>);
+            // `Sum` and `Product` accumulate in `f32`, and end with this.
+            cx.implement("narrow", value, from_number::__device::<H, f32>);
+            cx.implement("from", value, from_number::__device::<H, u8>);
+            cx.implement("from", value, from_number::__device::<H, i8>);
             cx.implement("from", Probe::<f32>::NEW, into_float::__device::<H, f32>);
             cx.implement("from", Probe::<f64>::NEW, into_float::__device::<H, f64>);
         }
@@ -63,8 +65,8 @@ fn neg<H: Format, A>(operand: A) -> H {
 }
 
 #[library(twin)]
-fn from_byte<H: Format, B>(byte: B) -> H {
-    H::narrow(intrinsic!(cast(byte) -> f32))
+fn from_number<H: Format, B>(number: B) -> H {
+    H::narrow(intrinsic!(cast(number) -> f32))
 }
 
 #[library(twin)]
