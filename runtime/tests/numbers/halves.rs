@@ -102,3 +102,21 @@ table! {
     (bf16::from_f32(a as f32), bf16::from_f32_const(a as f32)),
     (f16::from_f64(a), f16::from_f64_const(a)), (bf16::from_f64(a), bf16::from_f64_const(a)),
 }
+
+/// Only the assembler checks the inline PTX of the conversions. It needs NVRTC, but no driver.
+#[test]
+fn the_conversions_compile_to_one_instruction_each() -> chevrons::Result<()> {
+    use chevrons::prelude::*;
+
+    #[kernel]
+    fn halve(x: f16, out: SliceMut<f16>) {
+        out[0] = f16::from_f32(x.to_f32() * 0.5);
+    }
+
+    let compiled = kernel_of!(halve).compile("sm_90")?;
+    assert!(compiled.cubin().starts_with(b"\x7fELF"));
+    for instruction in ["cvt.f32.f16", "cvt.rn.f16.f32"] {
+        assert_eq!(compiled.ptx().matches(instruction).count(), 1);
+    }
+    Ok(())
+}
