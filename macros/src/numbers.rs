@@ -59,3 +59,8 @@ pub fn is_float_constant(name: &Ident) -> bool {
 pub fn is_half_conversion(owner: &Ident, name: &Ident) -> bool {
     listed("f16 bf16", owner) && listed("from_f32 from_f64 to_f32 to_f64", name)
 }
+
+/// The traits of `num-traits` that a user's type can mark, as it does those of `core`.
+pub fn is_identity(name: &Ident) -> bool {
+    listed("Zero One", name) && uses_num_traits(name.span(), true)
+}

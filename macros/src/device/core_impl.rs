@@ -18,6 +18,8 @@ fn is_called(of: &syn::Ident, method: &syn::Ident) -> bool {
         "ExactSizeIterator" => &["len"],
         "Ord" => &["cmp"],
         "Clone" => &["clone"],
+        "Zero" => &["zero", "is_zero"],
+        "One" => &["one"],
         _ => return true,
     };
     called.iter().any(|called| method == called)

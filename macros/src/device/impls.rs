@@ -30,7 +30,9 @@ pub fn expand(mut block: ItemImpl, mode: Mode, direct: bool) -> syn::Result<Toke
             _ if known::is_host_trait(name) && !own => return Ok(block.into_token_stream()),
             Some(message) if direct => return Err(syn::Error::new(name.span(), message)),
             Some(_) => return Ok(block.into_token_stream()),
-            None if known::is_core_trait(name) && !own => return core_impl::expand(block, mode),
+            None if (known::is_core_trait(name) || crate::numbers::is_identity(name)) && !own => {
+                return core_impl::expand(block, mode);
+            }
             None => {}
         }
     }

@@ -70,11 +70,15 @@ fn converts(cost: Cost, out: SliceMut<bool>) {
 
 #[test]
 fn a_users_type_is_refused_at_the_call() {
-    for (kernel, call) in [
-        (kernel_of!(zero::<Cost>), "T::zero()"),
-        (kernel_of!(is_zero), "cost.is_zero()"),
-        (kernel_of!(greatest), "Bounded::max_value()"),
-        (kernel_of!(converts), "cost.to_f32()"),
+    let (unmarked, never) = (
+        "for `Cost` is not device code",
+        "primitive types only, and not for `Cost`",
+    );
+    for (kernel, call, reason) in [
+        (kernel_of!(zero::<Cost>), "T::zero()", unmarked),
+        (kernel_of!(is_zero), "cost.is_zero()", unmarked),
+        (kernel_of!(greatest), "Bounded::max_value()", never),
+        (kernel_of!(converts), "cost.to_f32()", never),
     ] {
         let error = kernel.cuda_source().expect_err(call);
         let line = include_str!("refusals.rs")
@@ -86,9 +90,6 @@ fn a_users_type_is_refused_at_the_call() {
         );
         assert_eq!(error.kind(), ErrorKind::Refused);
         assert!(text.contains(&place), "{text}");
-        assert!(
-            text.contains("primitive types only, and not for `Cost`"),
-            "{text}"
-        );
+        assert!(text.contains(reason), "{text}");
     }
 }

@@ -98,7 +98,7 @@ impl<T: PrimInt> PrimInts for T {
 }
 
 #[library(twin)]
-fn complement<T>(value: T) -> T {
+pub fn complement<T>(value: T) -> T {
     intrinsic!(raw_bitxor(value, number::<i8, T>(-1)) -> T)
 }
 
@@ -115,6 +115,14 @@ pub fn saturating_difference<T>(a: T, b: T) -> T {
     match intrinsic!(cpp_sub_overflows(a, b) -> bool) {
         true => limit(!is_below_zero(b)),
         false => intrinsic!(raw_sub(a, b) -> T),
+    }
+}
+
+#[library(twin)]
+pub fn saturating_product<T>(a: T, b: T) -> T {
+    match intrinsic!(cpp_mul_overflows(a, b) -> bool) {
+        true => limit(is_below_zero(a) != is_below_zero(b)),
+        false => intrinsic!(raw_mul(a, b) -> T),
     }
 }
 

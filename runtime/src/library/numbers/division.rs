@@ -120,7 +120,7 @@ impl<T: Int> Division for T {
 }
 
 #[library(twin)]
-fn overflows<T>(dividend: T, divisor: T) -> bool {
+pub fn overflows<T>(dividend: T, divisor: T) -> bool {
     intrinsic!(cpp_div_overflows(dividend, divisor) -> bool)
 }
 

@@ -18,6 +18,7 @@ mod powers;
 mod signed;
 mod text;
 mod unsigned;
+mod wrappers;
 
 pub mod methods {
     pub use super::bits::{PrimInts as _, PrimIntsFirst as _};

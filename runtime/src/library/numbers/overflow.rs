@@ -1,6 +1,6 @@
 //! Sums, products, negation and shifts of integers, with each way of treating an overflow.
 
-use super::bits::limit;
+use super::bits::{limit, saturating_product};
 use super::kinds::Int;
 use chevrons_macros::library;
 
@@ -70,7 +70,7 @@ impl<T: Int> Overflow for T {
     }
 
     fn saturating_mul(self, other: T) -> T {
-        saturated(self.overflowing_mul(other), (self ^ other) < T::ZERO)
+        saturating_product(self, other)
     }
 
     fn wrapping_neg(self) -> T {

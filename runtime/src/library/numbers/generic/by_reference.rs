@@ -4,7 +4,7 @@
 //! such as `i32::abs` does not see it. For a reference it comes first, although the real call may
 //! be to either method, and so it accepts the second operand of both.
 
-use super::super::bits::{limit, saturating_difference, saturating_sum};
+use super::super::bits::{saturating_difference, saturating_product, saturating_sum};
 use super::super::conversion::is_below_zero;
 use super::super::division::{euclidean_quotient, euclidean_remainder, fails};
 use super::super::float::float_signum;
@@ -34,12 +34,7 @@ one_method_each! {
     WrappingShr wrapping_shr(a; n) -> T { intrinsic!(raw_shr(a, n) -> T) }
     SaturatingAdd saturating_add(a, b) -> T { saturating_sum(a, b) }
     SaturatingSub saturating_sub(a, b) -> T { saturating_difference(a, b) }
-    SaturatingMul saturating_mul(a, b) -> T {
-        match intrinsic!(cpp_mul_overflows(a, b) -> bool) {
-            true => limit(is_below_zero(a) != is_below_zero(b)),
-            false => intrinsic!(raw_mul(a, b) -> T),
-        }
-    }
+    SaturatingMul saturating_mul(a, b) -> T { saturating_product(a, b) }
     CheckedAdd checked_add(a, b) -> Option<T> {
         checked((intrinsic!(raw_add(a, b) -> T), intrinsic!(cpp_add_overflows(a, b) -> bool)))
     }

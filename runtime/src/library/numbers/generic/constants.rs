@@ -2,46 +2,62 @@
 
 use super::super::bits::limit;
 use super::super::kinds::{by_width, is, is_float, number};
+use crate::library::types::is_primitive;
 use chevrons_macros::library;
 
 #[library(extend)]
 impl<T: num_traits::Zero> Zero for T {
     fn zero() -> T {
-        number(0u8)
+        num_traits_zero()
     }
 
     fn is_zero(&self) -> bool {
-        intrinsic!(raw_eq(*self, number::<u8, T>(0)) -> bool)
+        if host!(is_primitive::<T>()) {
+            intrinsic!(raw_eq(*self, number::<u8, T>(0)) -> bool)
+        } else {
+            dispatch!(<T as num_traits::Zero>::is_zero(self) -> bool)
+        }
     }
 
     fn set_zero(&mut self) {
-        *self = number(0u8);
+        *self = num_traits_zero();
     }
 }
 
 #[library(extend)]
 impl<T: num_traits::One> One for T {
     fn one() -> T {
-        number(1u8)
+        num_traits_one()
     }
 
-    fn is_one(&self) -> bool {
-        intrinsic!(raw_eq(*self, number::<u8, T>(1)) -> bool)
+    fn is_one(&self) -> bool
+    where
+        T: PartialEq,
+    {
+        *self == num_traits_one::<T>()
     }
 
     fn set_one(&mut self) {
-        *self = number(1u8);
+        *self = num_traits_one();
     }
 }
 
 #[library(twin)]
 pub fn num_traits_zero<T: num_traits::Zero>() -> T {
-    number(0u8)
+    if host!(is_primitive::<T>()) {
+        number(0u8)
+    } else {
+        dispatch!(<T as num_traits::Zero>::zero() -> T)
+    }
 }
 
 #[library(twin)]
 pub fn num_traits_one<T: num_traits::One>() -> T {
-    number(1u8)
+    if host!(is_primitive::<T>()) {
+        number(1u8)
+    } else {
+        dispatch!(<T as num_traits::One>::one() -> T)
+    }
 }
 
 #[library(extend)]

@@ -1,4 +1,5 @@
-//! The traits of `num-traits`, on primitives. Any other type behind them is refused.
+//! The traits of `num-traits`, on primitives. Any other type behind them is refused, except
+//! that it can mark its `Zero` and `One`.
 //!
 //! `Float` and `PrimInt` mostly repeat the numbers' own methods, and share their twins.
 
