@@ -149,7 +149,7 @@ impl Walker<'_> {
                 }
                 if last == 1 && name == "from" && self.cx.type_parameters.contains(owner) {
                     return linked(
-                        quote_spanned!(span=> #traits::Parameter::<#owner>::#method #arguments),
+                        quote_spanned!(span=> #traits::Parameter::<#owner>::convert #arguments),
                     );
                 }
                 if numbers::is_half_conversion(owner, name) {

@@ -54,15 +54,13 @@ pub fn num_traits_cast<S: num_traits::NumCast, T: num_traits::NumCast>(value: S)
 pub struct Parameter<T>(T);
 
 impl<T: num_traits::NumCast> Parameter<T> {
-    pub fn from_in_device_code<S: num_traits::ToPrimitive>(
-        value: S,
-    ) -> Call<Option<T>, impl Describer> {
+    pub fn convert<S: num_traits::ToPrimitive>(value: S) -> Call<Option<T>, impl Describer> {
         <T as NumCast>::from_in_device_code(value)
     }
 }
 
 pub trait OtherParameter<T> {
-    fn from_in_device_code<S>(value: S) -> Call<T, impl Describer>
+    fn convert<S>(value: S) -> Call<T, impl Describer>
     where
         T: std::convert::From<S>,
     {
