@@ -39,7 +39,13 @@ impl Generator {
         self.declare_log();
         self.scope.variables.extend(bound);
         self.returns = Some(signature.result.clone());
-        let (count, fuel) = (self.random.pick(&[1, 1, 1, 1, 2]), 2 + self.random.below(3));
+        // Most are small, since rustc's time limits how many can be tried.
+        let (count, fuel) = match self.random.below(20) {
+            0 => (3, 4),
+            1..6 => (1, 3),
+            6..12 => (1, 1),
+            _ => (0, 3),
+        };
         let body = self.block_of(count, Some(fuel), 0, &signature.result);
 
         let Signature { name, result, .. } = &signature;
@@ -84,7 +90,7 @@ impl Generator {
             (ty, 0 | 1) => (ty, Some(self.access())),
             (ty, _) => (ty, None),
         };
-        let mut parameters = Vec::from_iter((0..1 + self.random.below(2)).map(parameter));
+        let mut parameters = Vec::from_iter((0..self.random.pick(&[1, 1, 1, 2])).map(parameter));
         // Something that every leaf can be cast from.
         parameters.push((self.primitive(Ty::is_number), None));
         let owner = match &parameters[0].0 {
