@@ -152,7 +152,7 @@ impl AddAssign<u32> for Code {
 }
 
 #[device]
-#[allow(unreachable_code, unused_variables)]
+#[allow(unreachable_code, unused_variables, clippy::diverging_sub_expression)]
 fn cut_short(x: u8) -> u64 {
     let mut log = 0;
     if let Ok(half) = even(x)

@@ -244,6 +244,7 @@ impl PartialEq for Feet {
 }
 
 #[device]
+#[allow(clippy::eq_op)]
 fn overridden() -> u32 {
     ((Feet,) != (Feet,)) as u32 // <override>
 }

@@ -293,6 +293,7 @@ fn area_of<S: Shape + ?Sized>(shape: &S) -> i32 {
 }
 
 #[device]
+#[allow(clippy::op_ref)]
 fn borrowed(x: i32) -> [i32; 3] {
     let pair = Pair(x, 10);
     [
