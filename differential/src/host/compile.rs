@@ -8,12 +8,14 @@ use std::process::{self, Command};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, fs, io};
 
-const OPTIONS: [&str; 8] = [
+const OPTIONS: [&str; 9] = [
     "-std=c++17",
     "-O0",
     "-w",
     "-pipe",
     "-ffp-contract=off",
+    // Without it, GCC 12 folds `0.0f - float(n)` to a negation, and so gives `-0.0f` for zero.
+    "-frounding-math",
     "-fsanitize=undefined,float-cast-overflow",
     "-fno-sanitize-recover=all",
     "-fno-exceptions",
