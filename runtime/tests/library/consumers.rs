@@ -93,13 +93,16 @@ fn sums_and_products_stop_at_a_failure_and_overflow_as_the_operators_do() {
 }
 
 #[kernel]
-fn collects(xs: &[i32]) {
+fn refused_collect(xs: &[i32]) {
     let _: Result<(), ()> = xs.iter().map(|_| Ok(())).collect();
 }
 
 #[test]
 fn collect_is_refused_at_the_call() {
-    let error = kernel_of!(collects).cuda_source().unwrap_err().to_string();
+    let error = kernel_of!(refused_collect)
+        .cuda_source()
+        .unwrap_err()
+        .to_string();
     let line = format!("{}:{}", file!(), line!() - 6);
     assert!(
         error.contains("`collect` needs the heap") && error.contains(&line),

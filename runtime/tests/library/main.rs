@@ -6,6 +6,8 @@
 
 mod adapters;
 mod code;
+#[path = "../kernels/compiles.rs"]
+mod compiles;
 mod consumers;
 mod documented;
 mod loops;

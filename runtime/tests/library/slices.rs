@@ -165,12 +165,12 @@ fn sorts_keep_the_order_of_equal_items() {
 }
 
 #[kernel]
-fn sorts_many(mut pairs: [(u8, u8); 21]) {
+fn refused_sort(mut pairs: [(u8, u8); 21]) {
     pairs.sort_unstable_by_key(|pair| pair.0);
 }
 
 #[test]
 fn an_unstable_sort_that_could_differ_is_refused() {
-    let error = kernel_of!(sorts_many).cuda_source().unwrap_err();
+    let error = kernel_of!(refused_sort).cuda_source().unwrap_err();
     assert!(error.to_string().contains("remove `_unstable`"), "{error}");
 }

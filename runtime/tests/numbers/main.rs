@@ -6,6 +6,8 @@
 mod answer;
 mod bounded;
 mod calls;
+#[path = "../kernels/compiles.rs"]
+mod compiles;
 mod documented;
 mod floats;
 mod halves;
