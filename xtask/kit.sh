@@ -8,10 +8,13 @@ shopt -s nullglob
 mkdir -p "${1:-.}" && output=$(cd "${1:-.}" && pwd) || exit
 report=$output/report.txt
 log=$output/log.txt
-kit=$(cd "$(dirname "$0")" && pwd)
+packed=$(cd "$(dirname "$0")" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit
+kit=$scratch/programs
+mkdir "$kit" && cp -r "$packed"/{tests,examples,benches} "$kit" && gunzip -r "$kit" || exit
+chmod -R u+wx "$kit"
 : >"$report"
 : >"$log"
 

@@ -38,7 +38,9 @@ pub fn pack() -> Result {
                 .arg("-o")
                 .arg(&packed)
                 .run()?;
-            size += packed.metadata()?.len();
+            // The unoptimised tests alone would come close to the limit.
+            Command::new("gzip").arg(&packed).run()?;
+            size += packed.with_extension("gz").metadata()?.len();
         }
     }
     size += fs::copy(root().join("xtask/kit.sh"), kit.join("run.sh"))?;
