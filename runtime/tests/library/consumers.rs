@@ -103,7 +103,7 @@ fn collect_is_refused_at_the_call() {
         .cuda_source()
         .unwrap_err()
         .to_string();
-    let line = format!("{}:{}", file!(), line!() - 6);
+    let line = format!("{}:{}", file!(), line!() - 9);
     assert!(
         error.contains("`collect` needs the heap") && error.contains(&line),
         "{error}"
