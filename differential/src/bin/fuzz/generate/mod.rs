@@ -51,6 +51,8 @@ struct Generator {
     height: usize,
     /// How many more expressions may be other than leaves.
     fuel: usize,
+    /// How many indices enclose this place. A leaf can be indexed, so fuel does not bound that.
+    indices: usize,
     names: usize,
 }
 
@@ -73,6 +75,7 @@ pub fn module(seed: u64, functions: usize, overflow_checks: bool) -> String {
         returns: None,
         height: 0,
         fuel: 0,
+        indices: 0,
         names: 0,
     };
     generator.definitions();

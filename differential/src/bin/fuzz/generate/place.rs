@@ -49,7 +49,7 @@ impl Generator {
                 });
             }
         }
-        let count = Some(choices.len()).filter(|&count| count > 0)?;
+        let count = Some(choices.len()).filter(|&count| count > 0 && self.indices < 24)?;
         let chosen = self.random.below(count).max(self.random.below(count));
         let (root, path, ty) = choices.swap_remove(chosen);
         self.scope.uses.push((root, access));
@@ -62,6 +62,7 @@ impl Generator {
             Kind::Reference(text) => text,
             _ => variable.name,
         };
+        self.indices += 1;
         self.scoped(|this| {
             // An index may write to the array that it selects from, but not to a slice.
             if !variable.ty.is_sized() {
@@ -75,6 +76,7 @@ impl Generator {
                 };
             }
         });
+        self.indices -= 1;
         Some(Place { text, ty, root })
     }
 
