@@ -165,7 +165,10 @@ impl Writer<'_, '_> {
                 arguments.extend(self.printer.list(words));
                 format!("panic(launch, {});", arguments.join(", "))
             }
-            StmtKind::Unreachable => "__builtin_unreachable();".into(),
+            // NVRTC 13.5 deletes whatever leads to a bare `__builtin_unreachable()`.
+            StmtKind::Unreachable => {
+                r#"asm volatile("exit;" ::: "memory"); __builtin_unreachable();"#.into()
+            }
             StmtKind::If(condition, then, otherwise) => match (&then[..], &otherwise[..]) {
                 ([only], []) if matches!(only.kind, StmtKind::Panic(..) | StmtKind::Break(_)) => {
                     format!(
