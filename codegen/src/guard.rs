@@ -1,5 +1,10 @@
 //! What a specialised kernel assumes of its launch, in a form that the host checks before each one.
 
+/// CUDA's largest grid. Proofs rely on this and on [`BLOCK`], so every launch is checked against them.
+pub const GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
+/// CUDA's largest block along each axis.
+pub const BLOCK: [u32; 3] = [1024, 1024, 64];
+
 /// A number that is the same for every thread of a launch.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Input {

@@ -4,7 +4,7 @@ use crate::assembly::Assembly;
 use crate::encoding::Encoding;
 use crate::facts::{Options, TypeRef, Unit};
 use crate::guard::{Guard, Input};
-use crate::ir::{Function, Module};
+use crate::ir::{Function, Local, Module};
 use crate::show::Decoder;
 use crate::types::{Anatomy, Ty, Type};
 use crate::variable::{self, UsedVariable};
@@ -212,20 +212,16 @@ pub fn translate(unit: &Unit, entry: &str, options: Options) -> Result<Program, 
 }
 
 fn views(module: &Module) -> Vec<ViewParameter> {
-    let (types, kernel) = (&module.types, module.kernel());
-    let (mut views, mut position) = (Vec::new(), 0);
-    for parameter in &kernel.locals[..kernel.parameters] {
-        if let Type::View(element) = types[parameter.ty] {
-            let name = parameter.name.to_string();
-            views.push(ViewParameter {
-                name,
-                position,
-                element,
-            });
-        }
-        position += 1 + usize::from(types.span_element(parameter.ty).is_some());
-    }
-    views
+    let view = |(position, parameter): (usize, &Local)| match module.types[parameter.ty] {
+        Type::View(element) => Some(ViewParameter {
+            name: parameter.name.clone(),
+            position,
+            element,
+        }),
+        _ => None,
+    };
+    let parameters = module.kernel().passed(&module.types);
+    parameters.filter_map(view).collect()
 }
 
 type Encodings = Vec<Option<(Encoding, usize)>>;

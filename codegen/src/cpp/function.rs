@@ -1,7 +1,7 @@
 //! C++ functions and statements, with `#line` directives that point at the Rust source.
 
 use super::expr::{Printer, site};
-use crate::ir::{Expr, Function, Label, Loop, Stmt, StmtKind, Unroll};
+use crate::ir::{Expr, Function, Label, Loop, Stmt, StmtKind, Unroll, breaks_to};
 use crate::program::{LOCATION_BITS, Location};
 use std::fmt::Write;
 
@@ -72,16 +72,6 @@ pub fn print<'a>(printer: &mut Printer<'a>, index: usize, function: &'a Function
     writer.text + "}\n"
 }
 
-/// Whether any statement in `body` breaks to `label`.
-fn breaks(body: &[Stmt], label: Label) -> bool {
-    body.iter().any(|stmt| match &stmt.kind {
-        StmtKind::Break(target) => *target == label,
-        StmtKind::If(_, then, otherwise) => breaks(then, label) || breaks(otherwise, label),
-        StmtKind::Loop(Loop { body, .. }) | StmtKind::Block(_, body) => breaks(body, label),
-        _ => false,
-    })
-}
-
 impl Writer<'_, '_> {
     fn put(&mut self, text: &str) {
         _ = writeln!(self.text, "{:1$}{text}", "", 4 * self.depth.min(20));
@@ -129,7 +119,7 @@ impl Writer<'_, '_> {
                 self.branch(stmt.at, condition, then, otherwise)
             }
             StmtKind::Loop(repeated) => self.repeat(stmt.at, repeated),
-            StmtKind::Block(label, body) if breaks(body, *label) => {
+            StmtKind::Block(label, body) if breaks_to(body, *label) => {
                 self.put("{");
                 self.indented(body);
                 self.put("}");
@@ -245,7 +235,7 @@ impl Writer<'_, '_> {
                 format!("for (; {condition}; ++{}) {{", self.printer.local(counter))
             }
             (Some(condition), None) => format!("while ({condition}) {{"),
-            (None, _) if breaks(&repeated.body, repeated.label) => "for (;;) {".into(),
+            (None, _) if breaks_to(&repeated.body, repeated.label) => "for (;;) {".into(),
             // C++ may assume that a loop without effects ends.
             (None, _) => "for (;; keep_running()) {".into(),
         };

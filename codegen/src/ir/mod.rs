@@ -6,7 +6,7 @@
 mod walk;
 
 pub use crate::syntax::{BinaryOp, UnaryOp};
-pub use walk::{each_expr, each_node, each_stmt, every_node};
+pub use walk::{breaks_to, each_expr, each_node, each_stmt, every_node};
 
 use crate::assembly::Assembly;
 use crate::program::Location;
@@ -71,6 +71,17 @@ pub struct Function {
 }
 
 impl Function {
+    /// A kernel's parameters, each with its position among the C++ ones, where a slice is two.
+    pub fn passed<'a>(&'a self, types: &'a Types) -> impl Iterator<Item = (usize, &'a Local)> {
+        self.locals[..self.parameters]
+            .iter()
+            .scan(0, |next, local| {
+                let position = *next;
+                *next += 1 + usize::from(types.span_element(local.ty).is_some());
+                Some((position, local))
+            })
+    }
+
     /// The function of each call in the body.
     pub fn callees(&mut self) -> Vec<usize> {
         let mut callees = Vec::new();

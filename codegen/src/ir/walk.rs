@@ -1,6 +1,6 @@
 //! Ways round statements and expressions.
 
-use super::{Expr, Stmt, StmtKind};
+use super::{Expr, Label, Loop, Stmt, StmtKind};
 use crate::program::Location;
 
 impl Stmt {
@@ -31,6 +31,16 @@ impl Stmt {
             Return(_) | Break(_) | Continue(_) | Unreachable => vec![],
         }
     }
+}
+
+/// Whether any statement in `body` breaks to `label`.
+pub fn breaks_to(body: &[Stmt], label: Label) -> bool {
+    body.iter().any(|stmt| match &stmt.kind {
+        StmtKind::Break(target) => *target == label,
+        StmtKind::If(_, then, otherwise) => breaks_to(then, label) || breaks_to(otherwise, label),
+        StmtKind::Loop(Loop { body, .. }) | StmtKind::Block(_, body) => breaks_to(body, label),
+        _ => false,
+    })
 }
 
 /// Calls `visit` on each outermost expression, with whether it is being assigned to.

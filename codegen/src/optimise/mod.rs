@@ -57,15 +57,7 @@ pub fn tune(module: &Module, flat: &Function, launch: Option<&dyn Fn(Input) -> u
     for (axis, size) in block.into_iter().flatten().enumerate() {
         guard.require(Input::Block(axis), size.into());
     }
-    let callees = callees(module, &mut kernel);
-    // What a function that is not inlined does with its own array has not been followed.
-    for &callee in &callees {
-        every_node(&mut module.functions[callee].body.clone(), &mut |node| {
-            if let ExprKind::Shared(array) = node.kind {
-                read_early[array] = true;
-            }
-        });
-    }
+    let callees = callees(module, &mut kernel, &mut read_early);
     Tuned {
         callees,
         kernel,
@@ -75,11 +67,19 @@ pub fn tune(module: &Module, flat: &Function, launch: Option<&dyn Fn(Input) -> u
     }
 }
 
-fn callees(module: &Module, kernel: &mut Function) -> Vec<usize> {
+/// The functions that are not inlined. What they do with their own shared arrays has not been
+/// followed, so those count as read early.
+fn callees(module: &Module, kernel: &mut Function, read_early: &mut [bool]) -> Vec<usize> {
     let (mut pending, mut found) = (kernel.callees(), BTreeSet::new());
     while let Some(index) = pending.pop() {
         if found.insert(index) {
-            pending.extend(module.functions[index].clone().callees());
+            let mut callee = module.functions[index].clone();
+            pending.extend(callee.callees());
+            every_node(&mut callee.body, &mut |node| {
+                if let ExprKind::Shared(array) = node.kind {
+                    read_early[array] = true;
+                }
+            });
         }
     }
     found.into_iter().collect()

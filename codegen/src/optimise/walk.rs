@@ -1,16 +1,10 @@
 //! Questions about statements, and small constructors.
 
-pub use crate::ir::{each_node, each_stmt, every_node};
+pub use crate::ir::{breaks_to, each_node, each_stmt, every_node};
 
-use crate::ir::{BinaryOp, Callee, Expr, ExprKind, Label, Local, Stmt, StmtKind, UnaryOp};
+use crate::ir::{BinaryOp, Callee, Expr, ExprKind, Local, Stmt, StmtKind, UnaryOp};
 use crate::types::Ty;
 use std::mem::replace;
-
-pub fn any_stmt(body: &mut [Stmt], test: impl Fn(&StmtKind) -> bool) -> bool {
-    let mut found = false;
-    each_stmt(body, &mut |stmt| found |= test(&stmt.kind));
-    found
-}
 
 pub fn any_node(expr: &mut Expr, test: &dyn Fn(&Expr) -> bool) -> bool {
     test(expr) || (expr.operands().into_iter()).any(|operand| any_node(operand, test))
@@ -36,13 +30,6 @@ pub fn only_panics(body: &[Stmt]) -> bool {
         })
     }
     diverges(body) && harmless(body)
-}
-
-pub fn breaks_to(body: &mut [Stmt], label: Label) -> bool {
-    any_stmt(
-        body,
-        |kind| matches!(kind, StmtKind::Break(to) if *to == label),
-    )
 }
 
 /// The local that a statement changes after its declaration, wholly or in part.

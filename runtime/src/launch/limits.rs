@@ -4,10 +4,9 @@ use super::{Config, cannot_launch};
 use crate::backend::{Function, Shape};
 use crate::{Device, Error, ErrorKind, Kernel, Result};
 use chevrons_codegen::Program;
+use chevrons_codegen::guard::{BLOCK, GRID};
 use std::num::NonZeroU32;
 
-const GRID: [u32; 3] = [i32::MAX as u32, 65_535, 65_535];
-const BLOCK: [u32; 3] = [1024, 1024, 64];
 pub(crate) const THREADS: u32 = 1024;
 /// The most static shared memory, and the most of both kinds without opting in.
 pub(crate) const DEFAULT_SHARED_BYTES: usize = 48 * 1024;

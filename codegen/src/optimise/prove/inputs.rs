@@ -4,12 +4,9 @@ use super::Prover;
 use super::range::Range;
 use super::terms::{Term, Terms};
 use super::values::Value;
-use crate::guard::Input;
+use crate::guard::{BLOCK, GRID, Input};
 use crate::ir::{Expr, ExprKind};
 use crate::types::{Int, Ty, Types};
-
-const GRID: [i128; 3] = [i32::MAX as i128, 65_535, 65_535];
-const BLOCK: [i128; 3] = [1024, 1024, 64];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Source {
@@ -23,10 +20,10 @@ pub enum Source {
 impl Prover<'_> {
     fn term(&mut self, input: Input) -> Term {
         let limits = match input {
-            Input::Grid(axis) => (1, GRID[axis]),
+            Input::Grid(axis) => (1, GRID[axis].into()),
             Input::Block(axis) => match self.block {
                 Some(block) => return self.values.premises.terms.constant(block[axis].into()),
-                None => (1, BLOCK[axis]),
+                None => (1, BLOCK[axis].into()),
             },
             Input::SharedBytes => (0, i32::MAX.into()),
             Input::Integer { bytes, signed, .. } => Int::new(bytes as u32 * 8, signed).limits(),

@@ -72,12 +72,9 @@ pub fn prove(
     block: Option<[u32; 3]>,
 ) -> Option<Guard> {
     let indexes = narrow::indexes(types, kernel);
-    let mut position = 0;
-    let parameters = kernel.locals[..kernel.parameters].iter().map(|local| {
-        let count = 1 + usize::from(types.span_element(local.ty).is_some());
-        position += count;
-        (position - count, local.ty)
-    });
+    let parameters = kernel
+        .passed(types)
+        .map(|(position, local)| (position, local.ty));
     let mut prover = Prover {
         types,
         narrow: types.known(Int::I32),

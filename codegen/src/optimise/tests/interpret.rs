@@ -1,6 +1,6 @@
 //! Runs one thread of a generated kernel, and panics at what C++ would leave undefined.
 
-use super::generate::{Random, hash};
+use super::random::{Random, hash};
 use crate::guard::Input;
 use crate::ir::{BinaryOp, Expr, ExprKind, Function, Label, Module, Stmt, StmtKind};
 use crate::lower::fold;

@@ -5,14 +5,16 @@
 
 mod generate;
 mod interpret;
+mod random;
 
 use super::{flatten, tune};
 use crate::cpp;
 use crate::facts::Options;
 use crate::guard::{Fit, Input};
 use crate::ir::{ExprKind, Function, StmtKind, each_stmt, every_node};
-use generate::{Random, kernel};
+use generate::kernel;
 use interpret::{Launch, run};
+use random::Random;
 
 fn checks_and_narrowings(kernel: &Function) -> (usize, usize) {
     let (mut body, mut checks, mut narrowings) = (kernel.body.clone(), 0, 0);
