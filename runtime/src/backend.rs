@@ -59,7 +59,7 @@ pub(crate) struct Shape {
 pub(crate) struct Launch<'a> {
     pub kernel: &'static Kernel,
     pub function: &'a Function,
-    pub shape: Shape,
+    pub shape: &'a Shape,
     /// The launch's number in its stream.
     pub ticket: u64,
     /// A pointer to each parameter, and a last slot for the backend to fill.

@@ -26,7 +26,7 @@ impl<T> GrowingList<T> {
         lists.flat_map(|list| &list.items).map_while(OnceLock::get)
     }
 
-    /// Like `iter().find(..)`, in a form that compiles to a few instructions.
+    /// Like `iter().find(..)`, in a form that finds the first item in a few instructions.
     #[inline]
     pub fn find(&self, matches: impl Fn(&T) -> bool) -> Option<&T> {
         let mut list = self;
@@ -36,6 +36,7 @@ impl<T> GrowingList<T> {
                 if matches(item) {
                     return Some(item);
                 }
+                std::hint::cold_path();
             }
             list = list.rest.get()?;
         }

@@ -149,7 +149,7 @@ pub fn methods(launcher: &Launcher<'_>) -> (TokenStream, TokenStream) {
                 #private::#submit(
                     Self::__handle(),
                     &self.config,
-                    &[#(#uses),*],
+                    [#(#uses),*],
                     &mut [#(#pointers,)* ::core::ptr::null_mut()],
                     #compound
                     // The inlined copy is known to be unchecked, so its checks fold away.

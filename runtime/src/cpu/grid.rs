@@ -41,7 +41,7 @@ pub(super) fn run(launch: &Launch<'_>) -> Result<Option<Box<Failure>>> {
 
     let Launch {
         kernel,
-        shape,
+        shape: &shape,
         native,
         ticket,
         ..

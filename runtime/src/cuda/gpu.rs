@@ -104,6 +104,7 @@ impl Gpu {
         unsafe {
             call!(cuCtxGetCurrent(&mut current))?;
             if current != self.context {
+                std::hint::cold_path();
                 call!(cuCtxSetCurrent(self.context))?;
             }
         }

@@ -26,7 +26,7 @@ impl Gpu {
         stream: sys::CUstream,
         launch: &mut Launch<'_>,
     ) -> Result<()> {
-        let (function, shape) = (launch.function, launch.shape);
+        let (function, shape) = (launch.function, *launch.shape);
         let ([gx, gy, gz], [bx, by, bz]) = (shape.grid, shape.block);
         let handle = ptr::with_exposed_provenance_mut(function.handle);
         let (shared, parameters) = (shape.shared_bytes, launch.parameters.as_mut_ptr());

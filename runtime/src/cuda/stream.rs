@@ -48,6 +48,7 @@ impl CudaStream {
     #[inline(always)]
     pub fn enter(&self) -> Result<()> {
         if self.is_exposed.load(Relaxed) {
+            std::hint::cold_path();
             self.refuse_outside_capture()?;
         }
         self.gpu.bind()
@@ -101,7 +102,7 @@ impl CudaStream {
             grid,
             block,
             shared_bytes,
-        } = launch.shape;
+        } = *launch.shape;
         // SAFETY: the caller vouches for the parameters, which the driver copies before it returns.
         unsafe {
             call!(cuLaunchKernel(
@@ -123,6 +124,7 @@ impl CudaStream {
     /// # Safety
     ///
     /// That of [`start`](Self::start).
+    #[cold]
     #[inline(never)]
     unsafe fn start_with_extras(&self, launch: &mut Launch<'_>) -> Result<()> {
         let function = launch.function;

@@ -130,7 +130,7 @@ impl Step {
                     let failure = raw.launch(&mut Launch {
                         kernel: captured.kernel,
                         function: captured.function,
-                        shape: captured.shape,
+                        shape: &captured.shape,
                         ticket,
                         parameters: &mut captured.parameters,
                         native: &*captured.native,

@@ -4,17 +4,18 @@ mod compiled;
 mod dump;
 mod inline_ptx;
 mod instances;
-mod latest;
+mod numbers;
 mod parameter;
 mod registry;
 mod variants;
+mod verdict;
 
 pub use compiled::Compiled;
 pub(crate) use inline_ptx::check_cpu_versions;
 pub use instances::{Entry, Instances, instance};
+pub(crate) use numbers::Numbers;
 pub use parameter::{Declared, Parameter, ParameterKind};
 pub use registry::{kernels, register};
-pub(crate) use variants::Numbers;
 
 use crate::backend::Function;
 use crate::foreign;

@@ -2,7 +2,7 @@
 #![allow(missing_docs, reason = "only generated code sees these items")]
 
 use super::Config;
-use crate::host::{RawSlice, Use};
+use crate::host::{Named, RawSlice};
 use crate::{Buffer, BufferSliceMut, Kernel, Result, SliceMut};
 use chevrons_codegen::encoding::Encoding;
 use std::ffi::c_void;
@@ -109,10 +109,10 @@ impl RawSlice {
 ///
 /// That of `launch`, where those parameters still point at the Rust values.
 #[inline]
-pub unsafe fn launch_converting<F: Fn() + Sync>(
+pub unsafe fn launch_converting<'a, F: Fn() + Sync>(
     kernel: &'static Kernel,
     config: &Config<'_>,
-    uses: &[(&'static str, Use<'_>)],
+    uses: impl AsRef<[Named<'a>]> + Copy,
     parameters: &mut [*mut c_void],
     compound: &[(usize, usize)],
     native: F,

@@ -3,7 +3,6 @@
 use super::limits;
 use crate::Stream;
 use crate::backend::Shape;
-use std::num::NonZeroU32;
 
 /// A primitive integer of any type, as one dimension of a launch or as its shared bytes.
 ///
@@ -80,28 +79,96 @@ impl<X: Integer, Y: Integer, Z: Integer> Dims for (X, Y, Z) {
     }
 }
 
-/// A launch's shape and stream as they were written. The launch checks them.
+/// A launch's shape and stream. The launch checks them.
 #[derive(Clone, Copy)]
 pub struct Config<'a> {
-    pub(super) grid: [i128; 3],
-    pub(super) block: [i128; 3],
-    pub(super) shared_bytes: i128,
+    pub(super) sizes: Sizes,
     pub(super) stream: Option<&'a Stream>,
-    /// The threads in a block, if [no size is unusual](limits::ordinary_threads). This is worked
-    /// out where the launch is written, since the sizes there are mostly constants.
-    pub(super) threads: Option<NonZeroU32>,
+}
+
+/// Which of these it is gets worked out where the launch is written, since the sizes there are
+/// mostly constants.
+#[derive(Clone, Copy)]
+pub(super) enum Sizes {
+    /// [No size is unusual](limits::ordinary_threads), and a block has this many threads.
+    Ordinary(Shape, u32),
+    Unusual(Written),
+}
+
+/// The sizes as they were written.
+#[derive(Clone, Copy)]
+pub(super) struct Written {
+    pub grid: [i128; 3],
+    pub block: [i128; 3],
+    pub shared_bytes: i128,
+}
+
+impl Written {
+    /// The sizes, once they are known to be within the limits.
+    #[inline(always)]
+    pub fn narrow(&self) -> Shape {
+        let narrow = |[x, y, z]: [i128; 3]| [x as u32, y as u32, z as u32];
+        Shape {
+            grid: narrow(self.grid),
+            block: narrow(self.block),
+            shared_bytes: self.shared_bytes as u32,
+        }
+    }
+}
+
+impl Sizes {
+    #[inline]
+    fn new(grid: [i128; 3], block: [i128; 3]) -> Sizes {
+        let written = Written {
+            grid,
+            block,
+            shared_bytes: 0,
+        };
+        match limits::ordinary_threads(&grid, &block) {
+            Some(threads) => Sizes::Ordinary(written.narrow(), threads),
+            None => Sizes::unusual(written),
+        }
+    }
+
+    /// Inlined, its stores would be made for ordinary sizes too.
+    #[cold]
+    #[inline(never)]
+    fn unusual(written: Written) -> Sizes {
+        Sizes::Unusual(written)
+    }
+
+    #[inline]
+    pub fn written(self) -> Written {
+        let widen = |[x, y, z]: [u32; 3]| [x.into(), y.into(), z.into()];
+        match self {
+            Sizes::Ordinary(shape, _) => Written {
+                grid: widen(shape.grid),
+                block: widen(shape.block),
+                shared_bytes: shape.shared_bytes.into(),
+            },
+            Sizes::Unusual(written) => written,
+        }
+    }
+
+    #[inline]
+    fn with_shared(mut self, bytes: i128) -> Sizes {
+        if let (Sizes::Ordinary(shape, _), Ok(bytes)) = (&mut self, u32::try_from(bytes)) {
+            shape.shared_bytes = bytes;
+            return self;
+        }
+        Sizes::unusual(Written {
+            shared_bytes: bytes,
+            ..self.written()
+        })
+    }
 }
 
 impl<'a> Config<'a> {
     /// With no dynamic shared memory, on the thread's default stream.
     #[inline]
     pub fn new(grid: impl Dims, block: impl Dims) -> Config<'a> {
-        let (grid, block) = (grid.extents(), block.extents());
         Config {
-            grid,
-            block,
-            threads: limits::ordinary_threads(&grid, &block),
-            shared_bytes: 0,
+            sizes: Sizes::new(grid.extents(), block.extents()),
             stream: None,
         }
     }
@@ -109,23 +176,8 @@ impl<'a> Config<'a> {
     /// Sets the bytes of dynamic shared memory.
     #[inline]
     pub fn shared(self, bytes: impl Integer) -> Config<'a> {
-        let shared_bytes = bytes.widen();
-        Config {
-            shared_bytes,
-            threads: self.threads.filter(|_| u32::try_from(shared_bytes).is_ok()),
-            ..self
-        }
-    }
-
-    /// The sizes, once they are known to be within the limits.
-    #[inline]
-    pub(super) fn shape(&self) -> Shape {
-        let narrow = |[x, y, z]: [i128; 3]| [x as u32, y as u32, z as u32];
-        Shape {
-            grid: narrow(self.grid),
-            block: narrow(self.block),
-            shared_bytes: self.shared_bytes as u32,
-        }
+        let sizes = self.sizes.with_shared(bytes.widen());
+        Config { sizes, ..self }
     }
 
     /// Sets the stream.
@@ -135,5 +187,10 @@ impl<'a> Config<'a> {
             stream: Some(stream),
             ..self
         }
+    }
+
+    /// The sizes, once they are known to be within the limits.
+    pub(super) fn shape(&self) -> Shape {
+        self.sizes.written().narrow()
     }
 }

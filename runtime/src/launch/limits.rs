@@ -5,7 +5,6 @@ use crate::backend::{Function, Shape};
 use crate::{Device, Error, ErrorKind, Kernel, Result};
 use chevrons_codegen::Program;
 use chevrons_codegen::guard::{BLOCK, GRID};
-use std::num::NonZeroU32;
 
 pub(crate) const THREADS: u32 = 1024;
 /// The most static shared memory, and the most of both kinds without opting in.
@@ -55,66 +54,54 @@ pub(crate) fn check_local_bytes(bytes: usize) -> Result<()> {
 }
 
 /// Checks a shape, and returns whether it has any blocks to run.
-#[inline]
 pub(super) fn check_shape(
     config: &Config<'_>,
     kernel: &Kernel,
     function: &Function,
     device: Device,
 ) -> Result<bool> {
-    if !within(&config.grid, GRID) {
-        return Err(bad_dims("grid", &config.grid, GRID));
+    let written = config.sizes.written();
+    if !within(&written.grid, GRID) {
+        return Err(bad_dims("grid", &written.grid, GRID));
     }
-    if !within(&config.block, BLOCK) {
-        return Err(bad_dims("block", &config.block, BLOCK));
+    if !within(&written.block, BLOCK) {
+        return Err(bad_dims("block", &written.block, BLOCK));
     }
-    let Shape { grid, block, .. } = config.shape();
+    let Shape { grid, block, .. } = written.narrow();
     let threads = block[0] * block[1] * block[2];
-    if threads
-        > function
-            .max_threads
-            .min(kernel.definition.max_threads.unwrap_or(THREADS))
-    {
+    if threads > most_threads(kernel, function) {
         return Err(too_many_threads(threads, kernel, function, device));
     }
-    let room = device
-        .limits()
-        .shared_bytes
-        .saturating_sub(function.static_shared_bytes);
-    if config.shared_bytes as u128 > room as u128 {
-        return Err(bad_shared(config.shared_bytes, function, device));
+    if written.shared_bytes as u128 > shared_room(function, device) as u128 {
+        return Err(bad_shared(written.shared_bytes, function, device));
     }
     if grid[0] == 0 || grid[1] == 0 || grid[2] == 0 {
         return Ok(false);
     }
     if threads == 0 {
-        return Err(empty_block(&config.block));
+        return Err(empty_block(&written.block));
     }
     Ok(true)
 }
 
-/// Whether [`check_shape`] would certainly find blocks to run.
-#[inline]
-pub(super) fn plainly_fits(
-    config: &Config<'_>,
-    kernel: &Kernel,
-    function: &Function,
-    device: Device,
-) -> bool {
-    let most = (function.max_threads).min(kernel.definition.max_threads.unwrap_or(THREADS));
-    let shared = function.static_shared_bytes + config.shape().shared_bytes as usize;
-    config.threads.is_some_and(|threads| threads.get() <= most)
-        && shared <= device.limits().shared_bytes
+/// The largest block that `function` can be launched with.
+pub(super) fn most_threads(kernel: &Kernel, function: &Function) -> u32 {
+    (function.max_threads).min(kernel.definition.max_threads.unwrap_or(THREADS))
+}
+
+/// The most dynamic shared memory that `function` can be launched with.
+pub(super) fn shared_room(function: &Function, device: Device) -> usize {
+    (device.limits().shared_bytes).saturating_sub(function.static_shared_bytes)
 }
 
 /// The threads in a block, if each size is within its limit and not zero.
 #[inline(always)]
-pub(super) fn ordinary_threads(grid: &[i128; 3], block: &[i128; 3]) -> Option<NonZeroU32> {
+pub(super) fn ordinary_threads(grid: &[i128; 3], block: &[i128; 3]) -> Option<u32> {
     let within = |[x, y, z]: [i128; 3], [max_x, max_y, max_z]: [u32; 3]| {
         1 <= x && x <= max_x.into() && 1 <= y && y <= max_y.into() && 1 <= z && z <= max_z.into()
     };
     match within(*grid, GRID) && within(*block, BLOCK) {
-        true => NonZeroU32::new(block[0] as u32 * block[1] as u32 * block[2] as u32),
+        true => Some(block[0] as u32 * block[1] as u32 * block[2] as u32),
         false => None,
     }
 }
@@ -122,7 +109,7 @@ pub(super) fn ordinary_threads(grid: &[i128; 3], block: &[i128; 3]) -> Option<No
 /// Whether a shape is within the limits that hold for every kernel, and has no zero.
 pub(crate) fn is_ordinary(shape: &Shape) -> bool {
     let (grid, block) = (shape.grid.map(i128::from), shape.block.map(i128::from));
-    ordinary_threads(&grid, &block).is_some_and(|threads| threads.get() <= THREADS)
+    ordinary_threads(&grid, &block).is_some_and(|threads| threads <= THREADS)
         && i32::try_from(shape.shared_bytes).is_ok()
 }
 

@@ -10,6 +10,7 @@ pub(crate) mod residency;
 mod steady;
 
 pub use config::{Config, Dims, Integer};
+pub(crate) use steady::Room;
 
 use crate::backend::{Function, Launch};
 use crate::cpu::Native;
@@ -30,28 +31,30 @@ use std::ffi::c_void;
 /// `WriteArg` that the caller holds exclusively. `native` holds only `Copy` values that borrow
 /// nothing else, since a graph keeps a copy of it.
 #[inline(always)]
-pub unsafe fn launch<F: Fn() + Sync>(
+pub unsafe fn launch<'a, F: Fn() + Sync>(
     kernel: &'static Kernel,
     config: &Config<'_>,
-    uses: &[(&'static str, Use<'_>)],
+    uses: impl AsRef<[Named<'a>]> + Copy,
     parameters: &mut [*mut c_void],
     native: F,
 ) -> Result<()> {
     // SAFETY: the contracts are the same.
     unsafe {
-        match steady::submit(kernel, config, uses, parameters, &native) {
+        match steady::submit(kernel, config, uses.as_ref(), parameters, &native) {
             Some(result) => result,
-            None => submit(kernel, config, uses, parameters, &native),
+            // With a copy of its own, the steady path can keep the uses in registers.
+            None => submit(kernel, config, { uses }.as_ref(), parameters, &native),
         }
     }
 }
 
 /// Any launch. This is compiled once rather than for each kernel, with the contract of [`launch`].
+#[cold]
 #[inline(never)]
 unsafe fn submit(
     kernel: &'static Kernel,
     config: &Config<'_>,
-    uses: &[(&'static str, Use<'_>)],
+    uses: &[Named<'_>],
     parameters: &mut [*mut c_void],
     native: &dyn Body,
 ) -> Result<()> {
@@ -137,7 +140,7 @@ unsafe fn enqueue(
     let mut launch = Launch {
         kernel,
         function,
-        shape: config.shape(),
+        shape: &config.shape(),
         ticket,
         parameters,
         native,

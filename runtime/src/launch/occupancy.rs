@@ -1,6 +1,6 @@
 //! How many blocks of a kernel a multiprocessor holds.
 
-use super::limits::{self, THREADS};
+use super::limits;
 use super::{Config, Dims, Integer};
 use crate::backend::{Function, Shape};
 use crate::{Device, Kernel, Result};
@@ -51,7 +51,7 @@ impl Kernel {
     /// If every launch with that much shared memory would fail.
     pub fn suggested_block_size(&'static self, shared_bytes: impl Integer) -> Result<usize> {
         let (device, function, shape) = self.loaded_for(Config::new(1, 1).shared(shared_bytes))?;
-        let limit = (function.max_threads).min(self.definition.max_threads.unwrap_or(THREADS));
+        let limit = limits::most_threads(self, function);
         let shared = shape.shared_bytes as usize;
         Ok(device.backend().best_block_size(function, limit, shared)? as usize)
     }

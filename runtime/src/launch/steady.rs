@@ -3,14 +3,33 @@
 //! This path only recognises that case, which it can do without a call. Whatever it does not
 //! recognise, errors included, it leaves untouched for the general one.
 
+use super::config::Sizes;
 use super::{Config, cannot_launch, limits};
-use crate::backend::Launch;
+use crate::backend::{Function, Launch};
 use crate::graph::{Body, capture};
 use crate::host::Named;
 use crate::kernel::Numbers;
 use crate::order::{Mark, Span, thread};
-use crate::{Kernel, Result};
+use crate::{Device, Kernel, Result};
 use std::ffi::c_void;
+
+/// The largest launch of one function that this path takes.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    /// Zero if the function has variables, which need locks.
+    threads: u32,
+    shared_bytes: usize,
+}
+
+impl Room {
+    pub fn of(kernel: &Kernel, function: &Function, device: Device) -> Room {
+        let is_plain = function.variables.is_none() && function.ties.is_none();
+        Room {
+            threads: limits::most_threads(kernel, function) * u32::from(is_plain),
+            shared_bytes: limits::shared_room(function, device),
+        }
+    }
+}
 
 /// # Safety
 ///
@@ -31,11 +50,13 @@ pub(super) unsafe fn submit(
     if !device.is_current() || capture::is_under_way() {
         return None;
     }
-    let shape = config.shape();
+    let Sizes::Ordinary(shape, threads) = &config.sizes else {
+        return None;
+    };
     // SAFETY: the caller vouches for the parameters.
-    let function = kernel.tight_variant(device, unsafe { Numbers::new(&shape, parameters) })?;
-    let has_variables = function.variables.is_some() || function.ties.is_some();
-    if has_variables || !limits::plainly_fits(config, kernel, function, device) {
+    let variant = kernel.tight_variant(device, unsafe { Numbers::new(shape, parameters) })?;
+    let (function, room) = (variant.function, variant.room);
+    if *threads > room.threads || shape.shared_bytes as usize > room.shared_bytes {
         return None;
     }
     let (mut sources, mut output) = (Span::EMPTY, Mark::NONE);

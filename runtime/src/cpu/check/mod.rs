@@ -59,7 +59,7 @@ impl Accessed {
 /// The launch's parameters match its kernel.
 pub(super) unsafe fn run(launch: &Launch<'_>) -> Result<Option<Box<Failure>>> {
     let program = launch.kernel.program()?;
-    let mut checker = Checker::new(program, launch.shape);
+    let mut checker = Checker::new(program, *launch.shape);
     for view in &program.views {
         let [start, len] = [view.position, view.position + 1]
             // SAFETY: a view is passed as two such parameters.
