@@ -16,6 +16,7 @@ pub mod mangle;
 mod optimise;
 mod program;
 mod show;
+pub mod sort;
 mod syntax;
 pub mod type_name;
 mod types;

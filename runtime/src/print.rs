@@ -1,5 +1,6 @@
 //! Writes what kernels have printed, in the same way for every device.
 
+use chevrons_codegen::sort::Sort;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::panic::catch_unwind;
@@ -34,7 +35,7 @@ pub(crate) fn write(pieces: Vec<Piece>, dropped: u64) {
         }
     }
     let mut rest = Vec::from_iter(unfinished);
-    rest.sort_by_key(|(_, (since, _))| *since);
+    rest.order_by_key(|(_, (since, _))| *since);
     for ((_, stderr), (_, text)) in rest {
         put(stderr, &text);
     }

@@ -11,6 +11,7 @@ pub(crate) use lookup::{find_or, installed, is_diverted, serves};
 use crate::nvrtc::{Architecture, Version};
 use crate::storage::write_whole;
 use crate::{Error, ErrorKind, Kernel, Result};
+use chevrons_codegen::sort::Sort;
 use format::{ENVELOPE, Index};
 use lookup::Diversion;
 use std::borrow::Cow;
@@ -172,7 +173,7 @@ impl Bundle {
 fn compile(kernels: &[&Kernel], architectures: &[&str]) -> Result<Bundle> {
     let parsed = architectures.iter().map(|name| name.parse());
     let mut architectures: Vec<Architecture> = parsed.collect::<Result<_>>()?;
-    architectures.sort();
+    architectures.order_by(Ord::cmp);
     architectures.dedup();
     if architectures.is_empty() {
         let message = "a bundle needs at least one architecture, such as \"sm_90\"";
@@ -186,7 +187,7 @@ fn compile(kernels: &[&Kernel], architectures: &[&str]) -> Result<Bundle> {
         }
         Ok(())
     })?;
-    entries.sort_by_key(|entry| (entry.flavour, entry.key));
+    entries.order_by_key(|entry| (entry.flavour, entry.key));
     let flavours = architectures.iter().map(|&architecture| {
         let all = entries.iter().map(|entry| entry.flavour);
         let newest = all.filter(|flavour| flavour.0 == architecture).max();

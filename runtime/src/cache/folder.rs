@@ -4,6 +4,7 @@
 use crate::error::warn;
 use crate::storage::{Digest, Envelope, Reader, Writer, write_whole};
 use crate::{Error, ErrorKind, Result, environment};
+use chevrons_codegen::sort::Sort;
 use std::fs::{self, DirBuilder, File};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
@@ -190,7 +191,7 @@ fn contents(part: &Path) -> Vec<Stored> {
 /// Removes the entries that have gone unused for longest, until the rest fit.
 fn evict(part: &Path, limit: u64) {
     let mut files = contents(part);
-    files.sort_unstable_by_key(|file| file.used);
+    files.order_by_key(|file| file.used);
     let mut total: u64 = files.iter().map(|file| file.bytes).sum();
     for file in files {
         if total <= limit {

@@ -1,6 +1,7 @@
 //! Noticing that files have changed, without reading them.
 
 use crate::storage::{Digest, Writer};
+use chevrons_codegen::sort::Sort;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -64,7 +65,7 @@ pub(super) fn write_trees(out: &mut Writer, roots: &[PathBuf]) -> Option<()> {
                 for child in fs::read_dir(&path).ok()? {
                     pending.push(child.ok()?.path());
                 }
-                pending[start..].sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+                pending[start..].order_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
             }
         }
     }

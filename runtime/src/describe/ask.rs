@@ -9,6 +9,7 @@ use super::recorder::{Job, conjure, job};
 use super::{Describer, Probe, Recorder, type_ref};
 use crate::sync::lock;
 use chevrons_codegen::facts::TypeRef;
+use chevrons_codegen::sort::Sort;
 use chevrons_codegen::type_name::{self, Name};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 use std::any::TypeId;
@@ -248,7 +249,7 @@ impl Recorder {
         let mut asks: Vec<_> = of_type
             .filter_map(|(m, entry)| Some((m.method, entry.ask?)))
             .collect();
-        asks.sort_by_key(|ask| ask.0);
+        asks.order_by_key(|ask| ask.0);
         asks.into_iter().for_each(|(_, ask)| ask(self));
     }
 }

@@ -6,6 +6,7 @@ use crate::nvrtc::{Architecture, Version};
 use crate::{Compiled, Error, ErrorKind, Result};
 use chevrons_codegen::foreign::image::{self, Entry, Export, Image};
 use chevrons_codegen::foreign::{Declaration, File};
+use chevrons_codegen::sort::Sort;
 
 pub(super) fn invalid(file: &File, why: String) -> Error {
     Error::new(
@@ -88,7 +89,7 @@ pub(super) fn any_symbol(declaration: &Declaration) -> Option<String> {
 pub(super) fn load(file: &File, gpu: &'static Gpu) -> Result<(cuda::Module, Vec<Vec<Export>>)> {
     let (mut entries, capability) = (entries(file)?, gpu.platform().capability);
     let runs = |entry: &Entry| entry.runs_on(number(capability));
-    entries.sort_by_key(|entry| !runs(entry));
+    entries.order_by_key(|entry| !runs(entry));
     let ptx = entries.iter().find(|entry| entry.is_ptx && runs(entry));
     // The driver has the last word on which machine code it can run.
     for entry in entries.iter().filter(|entry| runs(entry) || !entry.is_ptx) {

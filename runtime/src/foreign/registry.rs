@@ -5,6 +5,7 @@ use crate::nvrtc::{Architecture, Target};
 use crate::sync::lock;
 use crate::{Error, Result};
 use chevrons_codegen::foreign::{Declaration, File, Item, Role};
+use chevrons_codegen::sort::Sort;
 use std::sync::Mutex;
 
 /// A generic function has no declaration until a kernel calls it.
@@ -58,7 +59,7 @@ pub fn check_kernels(architecture: &str) -> Result<()> {
     let parsed: Architecture = architecture.parse()?;
     let kernels = crate::kernels().map(|kernel| kernel.compile(architecture).map(drop));
     let mut others = lock(&FUNCTIONS_AND_VARIABLES).clone();
-    others.sort_by_key(|(item, _)| (item.location.file, item.location.line));
+    others.order_by_key(|(item, _)| (item.location.file, item.location.line));
     let others = others.into_iter().filter_map(|(item, declare)| {
         Some(match item.role {
             Role::Function => calls::check(declare?(), Target::Named(parsed)),

@@ -8,6 +8,7 @@ use chevrons_codegen::foreign::image::{Export, ptx};
 use chevrons_codegen::foreign::select::candidates;
 use chevrons_codegen::foreign::source::{Bound, Glue, Unbound, Unit};
 use chevrons_codegen::foreign::{Declaration, File};
+use chevrons_codegen::sort::Sort;
 use std::cell::LazyCell;
 use std::sync::{Arc, Mutex};
 
@@ -56,8 +57,7 @@ pub(super) fn whole_file(declaration: &Declaration, target: Target) -> Result<Ar
         declarations.push(declaration.clone());
     }
     // The order of registration is the linker's, and the text must be the same in every build.
-    declarations
-        .sort_by_cached_key(|each| (each.item.name, each.to_string(), each.item.location.line));
+    declarations.order_by_key(|each| (each.item.name, each.to_string(), each.item.location.line));
     let mut glue = Vec::from_iter(
         declarations
             .iter()

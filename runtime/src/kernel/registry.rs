@@ -2,6 +2,7 @@
 
 use crate::Kernel;
 use crate::sync::lock;
+use chevrons_codegen::sort::Sort;
 use std::sync::Mutex;
 
 static KERNELS: Mutex<Vec<&'static Kernel>> = Mutex::new(Vec::new());
@@ -25,6 +26,6 @@ pub fn register(kernel: &'static Kernel) {
 /// ```
 pub fn kernels() -> impl Iterator<Item = &'static Kernel> {
     let mut all = lock(&KERNELS).clone();
-    all.sort_by_key(|kernel| kernel.path());
+    all.order_by_key(|kernel| kernel.path());
     all.into_iter()
 }

@@ -2,6 +2,7 @@
 
 use super::{Architecture, Output, Request, Version, origin};
 use crate::{Compiled, Error, ErrorKind, Result};
+use chevrons_codegen::sort::Sort;
 use std::error::Error as _;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
@@ -69,7 +70,7 @@ impl Library {
             symbol::<Query>(library, "nvrtcGetNumSupportedArchs")?(&mut count);
             let mut numbers = vec![0; count as usize];
             symbol::<Query>(library, "nvrtcGetSupportedArchs")?(numbers.as_mut_ptr());
-            numbers.sort_unstable();
+            numbers.order_by(Ord::cmp);
             let output = |name: &str| -> Result<Fetch, String> {
                 let size = symbol(library, &format!("nvrtcGet{name}Size"))?;
                 Ok(Fetch {

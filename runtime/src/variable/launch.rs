@@ -8,6 +8,7 @@ use crate::host::{Named, Use};
 use crate::launch::cannot_launch;
 use crate::{Device, Error, ErrorKind, Kernel, Result};
 use chevrons_codegen::Program;
+use chevrons_codegen::sort::Sort;
 use std::iter;
 use std::thread::ThreadId;
 
@@ -45,7 +46,7 @@ impl Bindings {
         device: Device,
     ) -> Result<Option<Box<Bindings>>> {
         let mut used: Vec<_> = program.variables.iter().collect();
-        used.sort_by_key(|used| used.id);
+        used.order_by_key(|used| used.id);
         let bind = |used: &chevrons_codegen::variable::UsedVariable| {
             let instance = Variable::with_id(used.id).instance(device)?;
             let address = instance.allocation.address.to_ne_bytes();
@@ -76,7 +77,7 @@ impl Bindings {
     /// The variables of several kernels, if there are any.
     pub fn union<'a>(each: impl Iterator<Item = &'a Bindings>) -> Option<Bindings> {
         let mut all = Vec::from_iter(each.flat_map(|bindings| &bindings.all).copied());
-        all.sort_by_key(|binding| (binding.id, !binding.writes));
+        all.order_by_key(|binding| (binding.id, !binding.writes));
         all.dedup_by_key(|binding| binding.id);
         (!all.is_empty()).then_some(Bindings { all })
     }

@@ -4,6 +4,7 @@
 //! each of those is checked here first.
 
 use super::{Export, Role, Slot, number, range};
+use crate::sort::Sort;
 use std::collections::HashMap;
 use std::ffi::CStr;
 
@@ -162,7 +163,7 @@ fn parameters(mut list: &[u8]) -> Option<Vec<Slot>> {
         }
         list = &list[4 + len..];
     }
-    found.sort_unstable();
+    found.order_by(Ord::cmp);
     let slot = |(index, &(ordinal, size))| (index == ordinal).then(|| Slot::bytes(size));
     found.iter().enumerate().map(slot).collect()
 }

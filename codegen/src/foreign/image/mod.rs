@@ -12,6 +12,7 @@ pub(super) use tokens::Tokens;
 
 use super::demangle::{Symbol, demangle};
 use super::{Format, Role};
+use crate::sort::Sort;
 use std::borrow::Cow;
 use std::fmt;
 
@@ -176,7 +177,7 @@ pub fn entries(format: Format, file: &[u8]) -> Result<Vec<Entry>, String> {
         (Format::Fatbin, ..) => return Err("it does not start as a fatbin does".into()),
         (Format::Ptx | Format::Source, ..) => whole(true, ptx::target(ptx::text(file)?)?),
     };
-    entries.sort_by_key(|entry| {
+    entries.order_by_key(|entry| {
         (
             entry.is_ptx,
             std::cmp::Reverse((entry.target, entry.suffix)),
