@@ -76,6 +76,10 @@ pub fn is_camel_case(name: &Ident) -> bool {
     is_capitalized(name) && name.to_string().contains(char::is_lowercase)
 }
 
+pub fn is_prelude_variant(name: &Ident) -> bool {
+    listed("None Some Ok Err", name)
+}
+
 pub fn is_type_name(name: &Ident) -> bool {
     is_capitalized(name) || is_primitive(name) || listed("f16 bf16 str", name)
 }

@@ -9,7 +9,7 @@ use crate::known;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, TypePath};
+use syn::{Expr, GenericArgument, PathArguments, PathSegment, Type, TypePath};
 
 #[derive(Default)]
 pub struct NamedTypes(Vec<TokenStream>);
@@ -35,14 +35,39 @@ impl NamedTypes {
     }
 }
 
+/// Among generic arguments, only its spelling tells a constant from a type.
+fn may_be_constant(ty: &TypePath) -> bool {
+    (ty.path.get_ident()).is_some_and(|name| ty.qself.is_none() && !known::is_camel_case(name))
+}
+
 impl VisitMut for NamedTypes {
     fn visit_type_path_mut(&mut self, ty: &mut TypePath) {
-        // A name in capitals alone may be a constant, in a list of generic arguments.
+        // One letter is nearly always a parameter, whose type is named where it is chosen.
         let name = &ty.path.segments[ty.path.segments.len() - 1];
-        if known::is_camel_case(&name.ident) || !name.arguments.is_none() {
+        let is_word = known::is_capitalized(&name.ident) && name.ident.to_string().len() > 1;
+        if is_word || !name.arguments.is_none() {
             self.add(ty.to_token_stream());
         }
         visit_mut::visit_type_path_mut(self, ty);
+    }
+
+    fn visit_path_segment_mut(&mut self, segment: &mut PathSegment) {
+        match &mut segment.arguments {
+            // These have no constant parameters.
+            PathArguments::AngleBracketed(list) if known::is_prelude_variant(&segment.ident) => {
+                for argument in &mut list.args {
+                    visit_mut::visit_generic_argument_mut(self, argument);
+                }
+            }
+            arguments => self.visit_path_arguments_mut(arguments),
+        }
+    }
+
+    fn visit_generic_argument_mut(&mut self, argument: &mut GenericArgument) {
+        match argument {
+            GenericArgument::Type(Type::Path(ty)) if may_be_constant(ty) => {}
+            _ => visit_mut::visit_generic_argument_mut(self, argument),
+        }
     }
 
     /// Only an array's length can be one, and that is a number.

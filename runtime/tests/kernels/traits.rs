@@ -266,9 +266,26 @@ fn never_built(x: u8) -> [u64; 4] {
     ]
 }
 
+#[device]
+#[derive(Clone, Copy, Default)]
+struct V2(u8, u8);
+
+#[device]
+#[derive(Clone, Copy)]
+struct V3(u8, u8, u8);
+
+#[device]
+fn named_like_constants(x: u8) -> u8 {
+    match None::<V3> {
+        Some(V3(a, b, c)) => a + b + c,
+        None => x + <V2>::default().0 + <V2>::default().1,
+    }
+}
+
 #[test]
 fn types_need_only_be_named() {
     agrees!(never_built, u8 => [u64; 4], [7]);
+    agrees!(named_like_constants, u8 => u8, [7]);
 }
 
 #[device]
