@@ -3,6 +3,7 @@
 mod architecture;
 mod compiler;
 mod library;
+mod misorder;
 mod origin;
 mod request;
 mod search;
@@ -34,8 +35,10 @@ fn compile_here(request: &Request, target: Target) -> Result<Output> {
         Target::Named(_) => error,
         Target::Gpu(_) => error.context(format_args!("cannot compile `{label}`")),
     })?;
-    cache::compile(compiler, request, architecture)
-        .map_err(|error| error.context(format_args!("cannot compile `{label}` for {architecture}")))
+    misorder::avoid(request, |request| {
+        cache::compile(compiler, request, architecture)
+    })
+    .map_err(|error| error.context(format_args!("cannot compile `{label}` for {architecture}")))
 }
 
 /// The first NVRTC that `suits`, with what it returned. If none does, the first complaint.

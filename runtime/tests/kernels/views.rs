@@ -118,3 +118,26 @@ fn views_work_in_structs_and_arrays() {
         Ok(())
     });
 }
+
+#[kernel]
+fn pairs(outer: bool, inner: usize, rows: SliceMut<[u32; 2]>) {
+    let t = thread_idx().x;
+    if outer {
+        if inner > 0 {
+            rows[t][0] = 5;
+        }
+        rows[t][t % 2] = 1;
+    }
+    rows[t][t % 2] += 2;
+}
+
+/// NVRTC's first attempt at this is wrong for compute capability 10.0 and above.
+#[test]
+fn a_nested_index_that_is_shared_between_branches_is_computed_in_order() {
+    on_each_device(|| {
+        let mut rows = Buffer::zeroed(64)?;
+        launch!(pairs<<<1, 64>>>(true, 1, &mut rows))?;
+        assert_eq!(rows.to_vec()?, [[3, 0], [5, 3]].repeat(32));
+        Ok(())
+    });
+}
