@@ -62,6 +62,8 @@ pub struct Function {
     pub result: Ty,
     pub body: Vec<Stmt>,
     pub panics: bool,
+    /// Whether it may wait for other threads, in a function that it calls or in inline PTX too.
+    pub waits: bool,
     pub track_caller: bool,
     /// Whether a call can be an expression: it neither panics nor changes anything outside itself.
     pub pure: bool,

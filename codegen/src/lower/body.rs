@@ -42,6 +42,7 @@ pub struct Body<'l, 'a> {
     pub result: Ty,
     pub track_caller: bool,
     pub panics: bool,
+    pub waits: bool,
     pub returns: bool,
     pub impure: bool,
     /// Counts the statements that could change what an expression reads.
@@ -71,6 +72,7 @@ impl<'l, 'a> Body<'l, 'a> {
             panics: false,
             returns: false,
             impure: false,
+            waits: false,
             writes: 0,
         }
     }
@@ -129,6 +131,7 @@ impl<'l, 'a> Body<'l, 'a> {
             body: self.out,
             panics: self.panics,
             track_caller: self.track_caller && self.panics,
+            waits: self.waits,
             pure: self.returns && !self.impure && !self.panics,
             diverges: !self.returns,
             library: self.source.library,

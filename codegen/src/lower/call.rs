@@ -91,6 +91,7 @@ impl Body<'_, '_> {
         let parameters = callee.locals[..callee.parameters].iter().map(|p| p.ty);
         let parameters: Vec<_> = parameters.collect();
         self.panics |= callee.panics;
+        self.waits |= callee.waits;
         let site = callee.track_caller.then(|| self.site());
         let arguments = arguments.into_iter().zip(parameters);
         let arguments = arguments.map(|(value, ty)| self.coerce(value, ty));

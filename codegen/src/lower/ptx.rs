@@ -52,6 +52,7 @@ impl Body<'_, '_> {
             template += &text.replace('%', "%%");
             template += operand.map_or("", |index| &texts[index]);
         }
+        self.waits |= !ptx.pure;
         let module = &mut self.cx.module;
         let callee = Callee::Support(Assembly::name(module.assembly.len()), None);
         // The CPU's version may stand for a barrier or a shuffle, and call ours.

@@ -128,3 +128,68 @@ fn an_array_is_zeroed_where_its_uses_cannot_be_followed() {
         Ok(())
     });
 }
+
+#[device]
+fn total(value: u32) -> u32 {
+    warp::sum(value)
+}
+
+#[device]
+fn wait() {
+    sync_threads();
+}
+
+/// Takes some threads through the kernel's later waits early. Its local keeps it from being inlined.
+#[device]
+fn lag<const IN_WARP: bool>(t: usize) -> u32 {
+    let mut large = [0; 300];
+    large[0] = 1;
+    if IN_WARP && t < 16 {
+        large[299] = total(1).wrapping_sub(1);
+    } else if !IN_WARP && t < 32 {
+        wait();
+        wait();
+    }
+    let [.., last] = large;
+    last
+}
+
+#[kernel]
+fn extra_sum<const INLINED: bool>(out: SliceMut<u32>) {
+    let t = thread_idx().x;
+    let value = match INLINED {
+        true if t < 16 => total(1),
+        true => 1,
+        false => lag::<true>(t).wrapping_add(1),
+    };
+    out[t] = total(value);
+}
+
+#[kernel]
+fn extra_barriers(out: SliceMut<u32>) {
+    let (staged, t) = (shared![u32; 64], thread_idx().x);
+    staged[t] = lag::<false>(t) | 7;
+    wait();
+    out[t] = staged[63 - t];
+    wait();
+}
+
+#[test]
+fn threads_that_meet_in_one_helper_from_different_calls_are_not_taken_to_be_in_step() {
+    let code = specialised(kernel_of!(extra_barriers), 1, 64, &[0, 64]);
+    assert!(code.contains(" lag_f") && code.contains("clear<"), "{code}");
+    // Only the one after the zeroing.
+    assert_eq!(code.matches("aligned_barrier").count(), 1, "{code}");
+    on_each_device(|| {
+        let mut out = Buffer::zeroed(64)?;
+        launch!(extra_barriers<<<1, 64>>>(&mut out))?;
+        assert_eq!(out.to_vec()?, [[7; 32], [0; 32]].concat());
+
+        let (mut out, sums) = (Buffer::zeroed(32)?, [[16 * 32; 16], [32; 16]].concat());
+        launch!(extra_sum::<true><<<1, 32>>>(&mut out))?;
+        assert_eq!(out.to_vec()?, sums);
+        launch!(extra_sum::<false><<<1, 32>>>(&mut out))?;
+        assert_eq!(out.to_vec()?, sums);
+        Ok(())
+    });
+}

@@ -121,6 +121,7 @@ impl Body<'_, '_> {
             ("raw", ..) => return self.refuse(MISSING_FACT),
             ("cpp", ..) => Expr::new(ty, ExprKind::Call(callee, arguments)),
             _ => {
+                self.waits |= kind == "wait";
                 self.cx.module.waits |= kind == "wait";
                 self.cx.module.atomics |= name.starts_with("atomic_");
                 self.cx.module.cooperative |= name == "grid_barrier";

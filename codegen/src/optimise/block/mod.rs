@@ -6,6 +6,7 @@ mod lanes;
 mod memory;
 
 use super::usage::{Usage, survey};
+use crate::assembly::Assembly;
 use crate::ir::{Callee, Expr, ExprKind, Function, Label, Module, Stmt, StmtKind};
 use crate::types::{Int, Ty};
 use lanes::{Lanes, Level};
@@ -37,6 +38,8 @@ struct Walker<'a> {
     memory: Memory,
     /// Whether some threads may pass a barrier that others do not, and so pair it with another.
     out_of_step: bool,
+    /// The same for the lanes of a warp, and the calls that all of them must make.
+    lanes_out_of_step: bool,
     /// The arrays that may be read before they are ready.
     read_early: Vec<bool>,
 }
@@ -70,6 +73,7 @@ pub fn tune(module: &Module, kernel: &mut Function, block: Option<[u32; 3]>) -> 
         present: vec![true; threads].into(),
         memory: empty.clone(),
         out_of_step: false,
+        lanes_out_of_step: false,
         read_early: vec![false; sizes.len()],
         sizes,
     };
@@ -202,19 +206,36 @@ impl Walker<'_> {
         (self.control, self.present) = (control, present);
     }
 
+    /// Notes a wait that some threads may skip, after which no two waits are known to pair up.
+    fn keep_step(&mut self, callee: &Callee) {
+        let (for_block, for_warp, control) = match callee {
+            // Its own branches have not been followed.
+            Callee::Function(index, _) => {
+                let waits = self.module.functions[*index].waits;
+                (waits, waits, Level::Thread)
+            }
+            Callee::Support(name, _) => {
+                let mut assembly = self.module.assembly.iter().enumerate();
+                let any = assembly.any(|(index, ptx)| !ptx.pure && *name == Assembly::name(index));
+                let barrier = name.starts_with("barrier") || name == "grid_barrier";
+                (any || barrier, any || name == "live_lanes", self.control)
+            }
+        };
+        if for_block && control > Level::Block {
+            self.raised |= !replace(&mut self.out_of_step, true);
+        }
+        if for_warp && control > Level::Warp {
+            self.raised |= !replace(&mut self.lanes_out_of_step, true);
+        }
+    }
+
     fn call(&mut self, stmt: &mut Stmt) {
         let StmtKind::Call(result, callee, arguments) = &mut stmt.kind else {
             return;
         };
         arguments.iter_mut().for_each(|part| drop(self.value(part)));
         let together = self.control.max(self.exits);
-        let may_wait = match callee {
-            Callee::Function(..) => self.module.waits,
-            Callee::Support(name, _) => name.starts_with("barrier") || name == "grid_barrier",
-        };
-        if may_wait && self.control != Level::Block {
-            self.raised |= !replace(&mut self.out_of_step, true);
-        }
+        self.keep_step(callee);
         let mut level = Level::Thread;
         match callee {
             Callee::Function(index, _) if self.module.functions[*index].panics => {
@@ -227,11 +248,14 @@ impl Walker<'_> {
                 }
             }
             Callee::Support(name, _) if matches!(&**name, "barrier_count" | "barrier_any") => {
-                level = Level::Block;
+                if !self.out_of_step {
+                    level = Level::Block;
+                }
             }
             Callee::Support(name, _) if name == "live_lanes" => {
                 if let (Some(local), true) = (*result, self.rewrites)
                     && together <= Level::Warp
+                    && !self.lanes_out_of_step
                     && self.threads.is_multiple_of(32)
                 {
                     let whole = Expr::new(self.word, ExprKind::Scalar(u32::MAX.into()));

@@ -72,6 +72,7 @@ pub fn kernel(random: &Random) -> Module {
         result,
         body,
         panics: true,
+        waits: false,
         track_caller: false,
         pure: false,
         diverges: false,
