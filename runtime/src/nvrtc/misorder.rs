@@ -57,12 +57,11 @@ fn function_reads_ahead(statements: &[&str]) -> bool {
                 pending.extend(unvisited.remove(label).map(|position| position + 1));
                 unset.clear();
             }
-            let ends = |first: &str| {
-                first.starts_with("$L__BB") && statement.ends_with(':')
-                    || matches!(
-                        first,
-                        "bra" | "bra.uni" | "brx.idx" | "ret" | "exit" | "trap"
-                    )
+            let ends = |first| match first {
+                "brx.idx" | "ret" | "exit" | "trap" => true,
+                // Inline PTX may jump within itself.
+                "bra" | "bra.uni" => statement.contains("$L__BB"),
+                _ => first.starts_with("$L__BB") && statement.ends_with(':'),
             };
             if words.next().is_some_and(ends) {
                 break;
@@ -114,6 +113,7 @@ mod tests {
                 true,
             ),
             (&["mov.b32 %r1, 0;", "$L__BB0_2:", READ, WRITE], true),
+            (&["bra done;", "done:", READ, WRITE], true),
             (&[WRITE, READ, WRITE], false),
             (&[&latch, "$L__BB0_2:", WRITE, "bra.uni $L__BB0_1;"], false),
             (&[READ, "$L__BB0_2:", WRITE], false),

@@ -247,10 +247,10 @@ impl Walker<'_> {
                     *name = "aligned_barrier".into();
                 }
             }
-            Callee::Support(name, _) if matches!(&**name, "barrier_count" | "barrier_any") => {
-                if !self.out_of_step {
-                    level = Level::Block;
-                }
+            Callee::Support(name, _)
+                if matches!(&**name, "barrier_count" | "barrier_any") && !self.out_of_step =>
+            {
+                level = Level::Block;
             }
             Callee::Support(name, _) if name == "live_lanes" => {
                 if let (Some(local), true) = (*result, self.rewrites)
