@@ -8,7 +8,6 @@ use chevrons_codegen::foreign::image::{Export, ptx};
 use chevrons_codegen::foreign::select::candidates;
 use chevrons_codegen::foreign::source::{Bound, Glue, Unbound, Unit};
 use chevrons_codegen::foreign::{Declaration, File};
-use chevrons_codegen::sort::Sort;
 use std::cell::LazyCell;
 use std::sync::{Arc, Mutex};
 
@@ -57,7 +56,8 @@ pub(super) fn whole_file(declaration: &Declaration, target: Target) -> Result<Ar
         declarations.push(declaration.clone());
     }
     // The order of registration is the linker's, and the text must be the same in every build.
-    declarations.order_by_key(|each| (each.item.name, each.to_string(), each.item.location.line));
+    declarations
+        .sort_by_cached_key(|each| (each.item.name, each.to_string(), each.item.location.line));
     let mut glue = Vec::from_iter(
         declarations
             .iter()
