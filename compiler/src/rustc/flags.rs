@@ -20,8 +20,6 @@ pub fn optimisation() -> Vec<String> {
     let for_llvm = [
         // The nested build's own `llabs` is how code learns that it is on a device.
         "-force-attribute=llabs:alwaysinline",
-        // A panic ends its thread, so nothing unwinds.
-        "-force-attribute=nounwind",
         // Any function may wait for other threads, so no call may be copied into two branches.
         "-force-attribute=convergent",
         "-inline-threshold=1000",

@@ -4,12 +4,17 @@ use super::{Layout, Shape, Types};
 use crate::ir::{LayoutId, Table};
 
 impl Types {
-    /// The first reference or function pointer in a type, and the way to it, as in `.rows[_].0`.
-    pub(crate) fn host_address(&self, mut id: LayoutId) -> Option<(String, LayoutId)> {
+    /// The first part of a type that is a reference, a function pointer or what `is_address` picks,
+    /// and the way to it, as in `.rows[_].0`.
+    pub(crate) fn host_address(
+        &self,
+        mut id: LayoutId,
+        is_address: impl Fn(&Layout) -> bool,
+    ) -> Option<(String, LayoutId)> {
         let holds = self.each(|layout, known: &Table<_, bool>| match layout.shape {
             Shape::Reference | Shape::FunctionPointer => true,
             Shape::Array(_, 0) => false,
-            _ => layout.shape.parts().any(|part| known[part]),
+            _ => is_address(layout) || layout.shape.parts().any(|part| known[part]),
         });
         let mut path = String::new();
         while holds[id] {

@@ -4,7 +4,7 @@ use crate::desugar::{bare, macro_name};
 use crate::known;
 use std::collections::HashMap;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Local, Pat, PatIdent, PatType, Stmt, Type};
+use syn::{Expr, Local, Pat, PatIdent, PatType, Stmt, Type, UnOp};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -44,6 +44,20 @@ impl Known {
             },
             Expr::Field(field) if self.of(&field.base) == Kind::Constant => Kind::Constant,
             _ => Kind::Unknown,
+        }
+    }
+
+    /// Whether a place is plainly part of a variable, and so is no temporary.
+    pub fn is_in_variable(&self, place: &Expr) -> bool {
+        match bare(place) {
+            Expr::Index(index) => self.is_in_variable(&index.expr),
+            Expr::Field(field) => self.is_in_variable(&field.base),
+            Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
+            Expr::Path(path) => path.path.get_ident().is_some_and(|name| {
+                name == "self"
+                    || self.0.contains_key(&name.to_string()) && !known::is_capitalized(name)
+            }),
+            _ => false,
         }
     }
 

@@ -6,18 +6,18 @@
 
 mod forms;
 mod known;
+mod lasting;
 mod mode;
+mod places;
 
-use crate::desugar::{self, bare, start};
-use crate::invocation::private_at;
-use known::{Kind, Known};
-use mode::{Mode, Usage};
+use crate::desugar;
+use known::Known;
+use mode::Usage;
+use places::has_index;
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{
-    Attribute, BinOp, Block, Expr, ExprClosure, Item, Macro, Pat, Signature, UnOp, parse_quote,
-};
+use syn::{Attribute, BinOp, Block, Expr, ExprClosure, Item, Macro, Signature, parse_quote};
 
 /// Rewrites a function's body.
 pub fn function(attributes: &mut Vec<Attribute>, signature: &Signature, body: &mut Block) {
@@ -88,249 +88,6 @@ impl<'a> Rewriter<'a> {
     fn assume(&mut self, call: &Macro) {
         self.assumed.extend(call.path.get_ident().cloned());
     }
-
-    /// Rewrites the indices in a chain of indices and fields, and gives the mode of the whole
-    /// chain, unless it cannot reach a view.
-    fn place(&mut self, place: &mut Expr, usage: Usage<'_>) -> Option<Mode> {
-        let index = match place {
-            Expr::Paren(paren) => return self.place(&mut paren.expr, usage),
-            Expr::Group(group) => return self.place(&mut group.expr, usage),
-            Expr::Field(field) => {
-                let step = format!(
-                    ".{}",
-                    match &field.member {
-                        syn::Member::Named(name) => crate::generics::text(name),
-                        syn::Member::Unnamed(index) => index.index.to_string(),
-                    }
-                );
-                return usage.through(&step, |usage| self.place(&mut field.base, usage));
-            }
-            // A range of a view's element is one of its copy. No view is itself indexed by a range.
-            Expr::Index(index) if matches!(bare(&index.index), Expr::Range(_)) => {
-                self.range(index);
-                return None;
-            }
-            Expr::Index(index) => index,
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
-                // What a pointer leads to is no part of a view.
-                self.place(&mut unary.expr, Usage::Fetch(""));
-                return None;
-            }
-            _ => {
-                self.visit_expr_mut(place);
-                return None;
-            }
-        };
-        let (span, kind) = (start(&index.expr), self.known.of(&index.expr));
-        // A copy that was made before such an index would lack what that writes.
-        let is_late = matches!(usage, Usage::Fetch(_)) && mode::may_write(&mut index.index);
-        let outer = match is_late {
-            true => self.place(&mut index.expr, Usage::Hold),
-            false => usage.through("[]", |usage| self.place(&mut index.expr, usage)),
-        };
-        self.visit_expr_mut(&mut index.index);
-        match (&outer, usage) {
-            (Some(outer), Usage::Fetch(path)) if is_late => {
-                outer.copy_at_index(index, span, path);
-                index.bracket_token = syn::token::Bracket(span);
-            }
-            (Some(outer), Usage::Fetch(_)) => outer.show_index(index),
-            (Some(outer), Usage::Write) => outer.require_array(index),
-            _ => {}
-        }
-        let (private, base) = (private_at(span), &index.expr);
-        let own = match kind {
-            // Elements hold no views.
-            _ if matches!(outer, Some(Mode::View)) => return outer,
-            Kind::Plain(_) | Kind::Constant => return outer,
-            Kind::View => {
-                self.saw_view = true;
-                Mode::View
-            }
-            Kind::Unknown => Mode::Inferred(quote_spanned! {span=>
-                (if false {
-                    use #private::PlainBase as _;
-                    #private::stop();
-                    #private::Base(&#base).mode()
-                } else {
-                    #private::Mode::NEW
-                })
-            }),
-        };
-        let (mode, key) = (own.tokens(span), &index.index);
-        *index.index = Expr::Verbatim(match usage {
-            Usage::Locate => quote_spanned!(span=> #mode.locate(#key)),
-            Usage::Write => quote_spanned!(span=> #mode.enclose(#key, &__extent)),
-            Usage::Hold => {
-                quote_spanned!(span=> #mode.hold(#key, &mut ::core::default::Default::default()))
-            }
-            Usage::Fetch(path) => {
-                quote_spanned!(span=> #mode.fetch(#key, &mut ::core::default::Default::default(), #path))
-            }
-        });
-        // An overloaded index reports a panic at its bracket, and an array's at its start.
-        index.bracket_token = syn::token::Bracket(span);
-        self.changed = true;
-        Some(match outer {
-            Some(Mode::Inferred(outer)) => Mode::Inferred(quote_spanned!(span=> #outer.or(#mode))),
-            _ => own,
-        })
-    }
-
-    /// Rewrites `base[a..b]` so that, in a view, the base is copied after the bounds are evaluated.
-    fn range(&mut self, index: &mut syn::ExprIndex) {
-        let span = start(&index.expr);
-        if self.starts_in_view(&index.expr) {
-            // The copy is in the base, so that it lasts as long as a `let` that borrows the range.
-            if let Some(found) = self.place(&mut index.expr, Usage::Locate) {
-                let (mode, base) = (found.tokens(span), &index.expr);
-                *index.expr = Expr::Verbatim(quote_spanned!(span=> #mode.read_late(&#base)));
-            }
-            return self.visit_expr_mut(&mut index.index);
-        }
-        let is_late = mode::may_write(&mut index.index);
-        let usage = match is_late {
-            true => Usage::Hold,
-            false => Usage::Fetch("[]"),
-        };
-        let outer = self.place(&mut index.expr, usage);
-        self.visit_expr_mut(&mut index.index);
-        match outer {
-            Some(outer) if is_late => outer.copy_at_index(index, span, ""),
-            Some(outer) => outer.show_index(index),
-            None => {}
-        }
-    }
-
-    fn starts_in_view(&self, place: &Expr) -> bool {
-        match bare(place) {
-            Expr::Field(field) => self.starts_in_view(&field.base),
-            Expr::Index(index) => {
-                self.known.of(&index.expr) == Kind::View || self.starts_in_view(&index.expr)
-            }
-            _ => false,
-        }
-    }
-
-    /// Rewrites a place that is only read, so that it reads just the part named.
-    fn read(&mut self, place: &mut Expr, path: &str) -> Option<Mode> {
-        let span = start(place);
-        let found = self.place(place, Usage::Locate)?;
-        let mode = found.tokens(span);
-        *place = Expr::Verbatim(match path {
-            "" => quote_spanned!(span=> (*#mode.read(&#place))),
-            _ => quote_spanned!(span=> (*#mode.read_part(&#place, #path))),
-        });
-        Some(found)
-    }
-
-    /// Rewrites a place that rustc may borrow mutably, unless it is in a view.
-    fn receiver(&mut self, place: &mut Expr, path: &str) -> Option<Mode> {
-        match self.starts_in_view(place) {
-            true => self.read(place, path),
-            false => self.place(place, Usage::Fetch(path)),
-        }
-    }
-
-    /// Rewrites a place that is written. With its mode come a statement that has to precede it, and
-    /// its address in a view.
-    fn target(&mut self, place: &mut Expr) -> (Option<Mode>, TokenStream, TokenStream) {
-        let span = start(place);
-        let is_whole = matches!(bare(place), Expr::Index(it) if !has_index(&it.expr));
-        let mode = self.place(
-            place,
-            if is_whole {
-                Usage::Locate
-            } else {
-                Usage::Write
-            },
-        );
-        let (private, address) = (
-            private_at(span),
-            quote_spanned!(span=> ::core::ptr::from_ref(&#place)),
-        );
-        match is_whole {
-            true => (mode, quote!(), address),
-            false => (
-                mode,
-                quote_spanned!(span=> let __extent = <#private::Extent as ::core::default::Default>::default();),
-                quote_spanned!(span=> __extent.holding(#address)),
-            ),
-        }
-    }
-
-    /// `place = value`, or `place op= value`.
-    fn write(&mut self, place: &mut Expr, op: &dyn ToTokens, value: &mut Expr) -> Option<Expr> {
-        let span = start(place);
-        self.visit_expr_mut(value);
-        let (mode, before, address) = self.target(place);
-        let mode = mode?;
-        let private = private_at(span);
-        // Spanned as the macro's own, so that `#![forbid(unsafe_code)]` lets them be.
-        let trusted = |call: TokenStream| quote!(unsafe { #call });
-        let slot = trusted(quote_spanned!(span=> #private::Store::new(__part)));
-        let load = trusted(quote_spanned!(span=> #private::load(__part)));
-        let store = trusted(quote_spanned!(span=> #private::store(__part, __element)));
-        let atomic = match op.to_token_stream().to_string().as_str() {
-            "=" => quote_spanned! {span=>
-                *match #address { __part => #slot } #op #value;
-            },
-            _ => quote_spanned! {span=>
-                match (#value) {
-                    __value => {
-                        let __part = #address;
-                        let mut __element = #load;
-                        __element #op __value;
-                        #store;
-                    }
-                }
-            },
-        };
-        Some(Expr::Verbatim(match mode {
-            Mode::View => quote_spanned!(span=> { #before #atomic }),
-            Mode::Inferred(mode) => quote_spanned! {span=> {
-                #before
-                let __mode = #mode;
-                if __mode.is_view() {
-                    let _: () = __mode.require_view();
-                    #atomic
-                } else {
-                    let _: () = __mode.require_plain();
-                    #place #op #value;
-                }
-            }},
-        }))
-    }
-
-    /// What `atomic!(place)` stands for. rustc accepts only a view's mode.
-    fn atomic(&mut self, call: &Macro) -> Option<Expr> {
-        let mut place = desugar::arguments(call).ok()?.into_iter().next()?;
-        let span = start(&place);
-        let (mode, before, address) = self.target(&mut place);
-        let mode = mode.map_or(quote_spanned!(span=> ()), |mode| mode.tokens(span));
-        let private = private_at(span);
-        let access = quote_spanned!(span=> #private::atomic_in_view(__mode, __part));
-        let access = quote!(unsafe { #access });
-        self.changed = true;
-        Some(Expr::Verbatim(quote_spanned! {span=>
-            ({ #before match (#mode, #address) { (__mode, __part) => #access } })
-        }))
-    }
-
-    /// A pattern with `ref mut` borrows what it matches.
-    fn scrutinee<'p>(&mut self, place: &mut Expr, mut patterns: impl Iterator<Item = &'p Pat>) {
-        match patterns.any(mode::borrows_mutably) {
-            true => _ = self.place(place, Usage::Locate),
-            false => self.visit_expr_mut(place),
-        }
-    }
-}
-
-fn has_index(place: &Expr) -> bool {
-    match bare(place) {
-        Expr::Field(field) => has_index(&field.base),
-        other => matches!(other, Expr::Index(_)),
-    }
 }
 
 fn is_compound(op: &BinOp) -> bool {
@@ -385,7 +142,7 @@ impl VisitMut for Rewriter<'_> {
                 replacement = self.write(&mut binary.left, &binary.op, &mut binary.right);
             }
             // An item that is itself a `&mut` may be reborrowed from here.
-            Expr::Index(index) if !matches!(bare(&index.expr), Expr::Index(_) | Expr::Field(_)) => {
+            Expr::Index(index) if !has_index(&index.expr) => {
                 self.receiver(expr, "");
             }
             Expr::Index(_) | Expr::Field(_) => _ = self.read(expr, ""),
@@ -431,16 +188,19 @@ impl VisitMut for Rewriter<'_> {
         for mut statement in std::mem::take(&mut block.stmts) {
             let attributes = forms::take_attributes(&mut statement);
             forms::expose(&mut statement);
+            let kept = match &mut statement {
+                syn::Stmt::Local(local) => lasting::name_temporaries(local),
+                _ => TokenStream::new(),
+            };
             self.visit_stmt_mut(&mut statement);
             forms::put_attributes(&mut statement, attributes);
             let assumed = std::mem::take(&mut self.assumed);
             block
                 .stmts
                 .extend((!assumed.is_empty()).then(|| forms::check_names(&assumed)));
-            let errors = Some(std::mem::take(&mut self.errors)).filter(|it| !it.is_empty());
-            block
-                .stmts
-                .extend(errors.map(|it| syn::Stmt::Item(Item::Verbatim(it))));
+            let before = [std::mem::take(&mut self.errors), kept].into_iter();
+            let before = before.filter(|it| !it.is_empty()).map(Item::Verbatim);
+            block.stmts.extend(before.map(syn::Stmt::Item));
             block.stmts.push(statement);
         }
         self.assumed = outer;

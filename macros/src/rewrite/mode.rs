@@ -89,18 +89,25 @@ pub fn may_write(key: &mut Expr) -> bool {
     search.0
 }
 
-/// Whether a pattern has a `ref mut`.
-pub fn borrows_mutably(pattern: &syn::Pat) -> bool {
-    struct Search(bool);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Borrow {
+    Shared,
+    Mutable,
+}
+
+/// The strongest `ref` in a pattern.
+pub fn borrows(pattern: &syn::Pat) -> Option<Borrow> {
+    struct Search(Option<Borrow>);
 
     impl VisitMut for Search {
         fn visit_pat_ident_mut(&mut self, name: &mut syn::PatIdent) {
-            self.0 |= name.by_ref.is_some() && name.mutability.is_some();
+            let kind = (name.mutability).map_or(Borrow::Shared, |_| Borrow::Mutable);
+            self.0 = self.0.max(name.by_ref.map(|_| kind));
             visit_mut::visit_pat_ident_mut(self, name);
         }
     }
 
-    let mut search = Search(false);
+    let mut search = Search(None);
     search.visit_pat_mut(&mut pattern.clone());
     search.0
 }

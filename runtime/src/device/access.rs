@@ -127,10 +127,10 @@ impl<T> IsView for SliceMut<'_, T> {}
 impl<V: IsView> IsView for &V {}
 impl<V: IsView> IsView for &mut V {}
 
-/// `Base(&base).mode()` is the mode for indexing `base`.
-pub struct Base<'a, B: ?Sized>(pub &'a B);
+/// `Base(&raw const base).mode()` is the mode for indexing `base`.
+pub struct Base<B: ?Sized>(pub *const B);
 
-impl<B: IsView> Base<'_, B> {
+impl<B: IsView> Base<B> {
     pub fn mode(self) -> InView {
         InView
     }
@@ -142,7 +142,7 @@ pub trait PlainBase: Sized {
     }
 }
 
-impl<B: ?Sized> PlainBase for Base<'_, B> {}
+impl<B: ?Sized> PlainBase for Base<B> {}
 
 // A write has a branch for each mode. The wrong one starts with a call that cannot return, so
 // rustc does not borrow-check it.

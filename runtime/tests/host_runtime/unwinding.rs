@@ -69,3 +69,40 @@ fn panics_that_abort_the_process_are_told_first() {
     let (_, stderr) = Child::new("").env("CHEVRONS_DEVICE", "cpu").end();
     assert_has(&stderr, &["panics_twice", "index is 8", "index is 9"]);
 }
+
+#[device]
+static FAULTS: Global<u32> = Global::new(0);
+
+#[kernel]
+fn counts_its_fault(n: u32) {
+    let guard = OnDrop(|| FAULTS.set(FAULTS.get() + 1));
+    assert!(n > 0, "none");
+    std::mem::forget(guard);
+}
+
+#[test]
+fn a_launch_holds_the_variables_that_only_its_destructors_use() {
+    on_every_device(|_| {
+        let device = Device::current()?;
+        launch!(counts_its_fault<<<1, 1>>>(0))?;
+        // Only the waits that depend on a launch have its panic.
+        assert_error(FAULTS.read(), Panic, &["none"]);
+        assert_eq!(FAULTS.read()?, u32::from(!device.is_cuda()));
+        Ok(())
+    });
+}
+
+#[kernel]
+fn shows_a_tally(n: u32) {
+    assert!(n > 0, "none, and {}", chevrons_elsewhere::Tally);
+}
+
+#[test]
+fn a_launch_holds_the_variables_that_only_its_messages_show() {
+    on_every_device(|_| {
+        launch!(shows_a_tally<<<1, 1>>>(0))?;
+        let failed = Device::current()?.synchronize();
+        assert_error(failed, Panic, &["none, and the tally is 12"]);
+        Ok(())
+    });
+}

@@ -162,32 +162,37 @@ fn sorts_keep_the_order_of_equal_items() {
     );
 }
 
+/// Sorts by a key that ties, and tells the order of the items by their first words.
+fn sorted<const WORDS: usize, const MOST: usize>(len: usize) -> u64 {
+    let mut items = [[0u64; WORDS]; MOST];
+    (0..len).for_each(|i| items[i][0] = (i * 7919 % 10_007) as u64);
+    items[..len].sort_by_key(|item| item[0] % 61);
+    (items[..len].iter()).fold(0, |all, item| all.wrapping_mul(31).wrapping_add(item[0]))
+}
+
 #[kernel]
-fn sort_start(len: usize, out: SliceMut<u64>) {
-    let mut items = [0u128; 257];
-    (0..len).for_each(|i| items[i] = (i * 7919 % 601) as u128);
-    items[..len].sort();
-    out[0] = items[len - 1] as u64;
+fn sort_with<F: Fn(usize) -> u64>(sort: F, lengths: &[usize], out: SliceMut<u64>) {
+    let i = thread_idx().x;
+    out[i] = sort(lengths[i]);
 }
 
 #[test]
-fn a_stable_sort_that_outgrows_its_scratch_space_panics_on_a_gpu() -> chevrons::Result<()> {
+fn a_stable_sort_of_any_length_needs_no_heap() -> chevrons::Result<()> {
+    fn check(sort: impl Fn(usize) -> u64 + Value, lengths: &[usize]) -> chevrons::Result<()> {
+        let (all, mut out) = (Buffer::from_slice(lengths)?, Buffer::zeroed(lengths.len())?);
+        launch!(sort_with<<<1, lengths.len()>>>(sort, &all, &mut out))?;
+        let expected = Vec::from_iter(lengths.iter().copied().map(sort));
+        assert_eq!(out.to_vec()?, expected, "on {}", Device::current()?);
+        Ok(())
+    }
     for device in Device::all() {
         device.make_current();
-        let mut out = Buffer::zeroed(1)?;
-        for len in [256, 257] {
-            launch!(sort_start<<<1, 1>>>(len, &mut out))?;
-            match out.to_vec() {
-                Err(error) if device.is_cuda() && len > 256 => {
-                    assert!(error.to_string().contains("needs the heap"), "{error}");
-                    assert_eq!(error.location().map(|at| at.file()), Some(file!()));
-                }
-                found => {
-                    assert!(!device.is_cuda() || len == 256);
-                    assert_eq!(found?.pop(), (0..len as u64).map(|i| i * 7919 % 601).max());
-                }
-            }
-        }
+        // The scratch space holds 256 of the first items, and 48 of the second.
+        check(
+            sorted::<2, 1100>,
+            &[0, 21, 256, 257, 512, 513, 768, 769, 1100],
+        )?;
+        check(sorted::<12, 200>, &[20, 21, 48, 96, 97, 144, 145, 200])?;
     }
     Ok(())
 }

@@ -7,7 +7,9 @@
 mod body;
 mod detection;
 mod globals;
+mod host_only;
 mod refusal;
+mod sort;
 
 pub use refusal::{Call, Refusal};
 
@@ -96,6 +98,7 @@ pub(super) struct Importer<'a> {
     messages: HashMap<Message, MessageId>,
     /// The node of the first call from one function to another.
     calls: HashMap<(FunctionId, FunctionId), Key<'a>>,
+    mentions: Vec<host_only::Mention<'a>>,
 }
 
 /// What is behind a function of the module.
@@ -167,7 +170,11 @@ impl Importer<'_> {
             let (text, definition) = self.sources[id].origin.clone().ok()?;
             self.sources[id].raw = Some(Rc::default());
             match body::translate(self, id, text, definition) {
-                Ok(function) => self.sources[id].raw = Some(self.tidy(function).into()),
+                Ok(function) => {
+                    let replacement = self.sort_in_windows(&function, text, definition);
+                    let function = self.tidy(replacement.unwrap_or(function));
+                    self.sources[id].raw = Some(function.into());
+                }
                 Err(problem) => self.sources[id].origin = Err(problem),
             }
         }
@@ -214,6 +221,7 @@ impl Importer<'_> {
                 reached.extend(targets.filter(|&(target, _)| seen.insert(target)));
             }
         }
+        reached.extend(self.search_host_only(&reached));
         self.refusal(&reached).map_or_else(|| self.finish(), Err)
     }
 

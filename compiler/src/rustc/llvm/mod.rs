@@ -88,6 +88,11 @@ impl<'a> Text<'a> {
         groups.any(|group| group.split(' ').any(|word| word == attribute))
     }
 
+    /// Whether it defines or declares a symbol.
+    pub fn has(&self, name: &str) -> bool {
+        self.functions.contains_key(name) || self.globals.contains_key(name)
+    }
+
     /// `None` if the module has no variable or alias of this name.
     pub fn global(&self, name: &str) -> Option<Result<Global<'a>>> {
         Some(self.parse_global(Scanner::new(self.globals.get(name)?)))

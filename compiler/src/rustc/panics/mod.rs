@@ -7,7 +7,6 @@ mod builders;
 mod format;
 mod memory;
 mod run;
-mod sort;
 mod writer;
 
 use super::import::Importer;
@@ -113,7 +112,6 @@ fn is_for_undefined_behaviour(path: &str) -> bool {
 
 /// Replaces a function's panics and its printing.
 pub(super) fn decode(importer: &mut Importer<'_>, function: &mut Function) {
-    sort::keep_off_the_heap(importer, function);
     let (before, flow) = (function.clone(), Flow::of(function));
     for (first, body) in before.blocks.iter() {
         function.blocks[first].instructions.clear();

@@ -76,6 +76,18 @@ pub static STEP: Constant<u64> = Constant::new(5);
 #[device]
 pub static TALLY: Global<u64> = Global::new(1);
 
+/// It is not inline, so a kernel's crate has no code for it.
+pub struct Tally;
+
+impl std::fmt::Display for Tally {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the tally is {}", SHOWN.get())
+    }
+}
+
+#[device]
+static SHOWN: Global<u64> = Global::new(12);
+
 #[kernel]
 pub fn count() {
     TALLY.set(TALLY.get() + *STEP);

@@ -58,6 +58,11 @@ impl<'a> Blocks<'a> {
         }
     }
 
+    /// The lines of the blocks that only unwinding leads to, once all others are translated.
+    pub fn unreached(&self) -> impl Iterator<Item = &'a str> {
+        self.lines.iter().flatten().copied()
+    }
+
     fn label(&self, line: &mut Scanner<'_>) -> crate::scan::Result<usize> {
         line.expect("%")?;
         line.read("a label", |it| {
@@ -101,7 +106,7 @@ impl<'a> Body<'_, 'a> {
         Ok(())
     }
 
-    /// Nothing unwinds, so only the first of its edges is taken.
+    /// Nothing unwinds on a GPU, so only the first of its edges is taken.
     pub(super) fn after_invoke(&mut self, from: usize, mut line: Scanner<'a>) -> Step<()> {
         while !matches!(line.token(), "to" | "") {}
         let edge = self.edge(from, &mut line)?;

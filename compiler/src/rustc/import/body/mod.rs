@@ -14,6 +14,7 @@ mod memory;
 mod wide;
 mod wrapping;
 
+use super::host_only::Mention;
 use super::{Importer, Problem, detection};
 use crate::ir::*;
 use crate::rustc::llvm::{Definition, Lane, Text, Ty, Val, name};
@@ -190,6 +191,9 @@ pub(super) fn translate<'a>(
             body.give_up(stop);
         }
     }
+    for line in body.blocks.unreached() {
+        body.importer.note_unwinding(id, home, line);
+    }
     wrapping::lower(&mut body.function, &body.wrapping);
     body.lifetimes.share_slots(&mut body.function);
     Ok(body.function)
@@ -277,6 +281,12 @@ impl<'a> Body<'_, 'a> {
     /// A static that is defined elsewhere does not end the block, so that all that a kernel lacks
     /// is found at once.
     fn address(&mut self, symbol: &'a str) -> Step<Operand> {
+        self.importer.mentions.push(Mention {
+            by: self.id,
+            symbol: (self.home, symbol),
+            node: self.node,
+            is_unwinding: false,
+        });
         match self.importer.address(self.home, symbol) {
             Err(problem) if problem.missing.is_some() => {
                 let reason = self.importer.stand_in("", problem);

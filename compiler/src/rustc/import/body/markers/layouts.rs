@@ -14,12 +14,29 @@
 use super::super::calls::Argument;
 use super::super::{Body, Step, refuse};
 use crate::ir::*;
+use crate::rustc::import::{globals::demangle, host_only::crates_in};
 use crate::rustc::llvm::{LayoutReader, Val};
 use crate::scan::Scanner;
-use crate::types::{Shape, short_name};
+use crate::types::{Layout, Shape, Types, short_name};
 
 /// What rustc puts before the name of a variable that a closure borrows.
 const BORROWED: &str = "_ref__";
+
+/// The crate that defines a type, unless the language or `core` does.
+fn owner(layout: &Layout) -> Option<&str> {
+    let first = crates_in(&layout.name).next();
+    first.filter(|it| layout.name.starts_with(it) && *it != "core")
+}
+
+/// Whether a type is a raw pointer, or holds one in no crate's own type.
+fn is_bare_pointer(types: &Types, id: LayoutId) -> bool {
+    let layout = &types.layouts[id];
+    layout.name.starts_with('*')
+        || owner(layout).is_none()
+            && layout.size > 0
+            && layout.name != "core::any::TypeId"
+            && layout.shape.parts().any(|it| is_bare_pointer(types, it))
+}
 
 impl<'a> Body<'_, 'a> {
     /// The generic arguments of the function that a `sym` names. With `deep`, the module also gets
@@ -106,7 +123,19 @@ impl<'a> Body<'_, 'a> {
     /// `place` is what the user calls a value of the type.
     fn check_addresses(&self, id: LayoutId, action: &str, place: &str) -> Step<()> {
         let types = &self.importer.module.types;
-        let Some((path, part)) = types.host_address(id) else {
+        let frames = self.node.into_iter().flat_map(|it| self.text.frames(it));
+        let callers = Vec::from_iter(frames.map(|it| demangle(&it.function)));
+        // A raw pointer is `Send` only on somebody's word. The kernel's own crate may mean a GPU's
+        // memory, but another crate's safe methods take it for the host's.
+        let hides_pointer = |layout: &Layout| {
+            owner(layout).is_some_and(|name| {
+                !callers
+                    .iter()
+                    .flat_map(|it| crates_in(it))
+                    .any(|it| it == name)
+            }) && layout.shape.parts().any(|it| is_bare_pointer(types, it))
+        };
+        let Some((path, part)) = types.host_address(id, hides_pointer) else {
             return Ok(());
         };
         let (part, ty) = (&types.layouts[part], short_name(&types.layouts[part].name));
@@ -122,6 +151,11 @@ impl<'a> Body<'_, 'a> {
             format!(
                 "`{place}{path}` is a function pointer, `{ty}`, to the host's code; pass the \
                  function itself as a generic `impl Fn`, or choose it by an enum"
+            )
+        } else if part.shape != Shape::Reference {
+            format!(
+                "`{place}{path}` is another crate's `{ty}`, whose raw pointer may be a reference \
+                 to the host's memory; hold the value itself, or a `DeviceAddress`"
             )
         } else {
             format!(
