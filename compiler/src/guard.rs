@@ -117,13 +117,16 @@ pub struct Guard {
 
 impl Guard {
     /// The most inputs of a guard.
-    pub const INPUTS: usize = 32;
+    pub const INPUTS: usize = 48;
     /// The most steps of a guard.
-    pub const STEPS: usize = 384;
+    pub const STEPS: usize = 416;
+    /// The most inputs whose values are compiled in, apart from the block's shape.
+    pub const VALUES: usize = 16;
 
-    /// Whether there is room for it, with what [`Self::require`] adds for a block's shape.
+    /// Whether there is room for it, with what [`Self::require`] adds for those and for the shape.
     pub fn is_small(&self) -> bool {
-        self.steps.len() + 6 <= Guard::STEPS && self.inputs.len() + 3 <= Guard::INPUTS
+        let more = Guard::VALUES + 3;
+        self.steps.len() + 2 * more <= Guard::STEPS && self.inputs.len() + more <= Guard::INPUTS
     }
 
     /// Accepts only the launches in which `input` has this value.

@@ -149,6 +149,8 @@ pub struct Parameter {
     pub name: String,
     /// What [`Symbol::Parameter`] is the address of.
     pub passing: Passing,
+    /// Whether a variant has its value compiled in.
+    pub specialised: bool,
 }
 
 /// What a parameter's symbol is the address of.

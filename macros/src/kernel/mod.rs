@@ -76,7 +76,7 @@ pub fn kernel(
             "without bounds checks a kernel is unsafe; declare it `unsafe fn`",
         );
     }
-    let signature = signature::normalize(&mut function.sig)?;
+    let mut signature = signature::normalize(&mut function.sig)?;
     if let (Some(name), false) = (&options.name, signature.generics.params.is_empty()) {
         errors.on(
             name,
@@ -84,6 +84,15 @@ pub fn kernel(
         );
     }
     let parameters = signature::parameters(&signature).map_err(|error| errors.push(error));
+    let mut marks = parameters.iter().flatten().flat_map(|it| &it.specialise);
+    if let (Some(mark), Some(_)) = (marks.next(), &foreign) {
+        errors.on(
+            mark,
+            "a foreign kernel has no variants; remove `#[specialise]`, or make it a template",
+        );
+    }
+    signature::remove_marks(&mut signature);
+    signature::remove_marks(&mut function.sig);
     let (docs, mut attributes) = function
         .attrs
         .iter()

@@ -11,7 +11,13 @@ use quote::{ToTokens, quote};
 pub fn fields(launcher: &Launcher<'_>) -> TokenStream {
     let (private, root, packed) = (private(), root_at(Span::call_site()), hidden("__packed"));
     let (mut declared, mut arguments) = (Vec::new(), Vec::new());
-    for (index, Parameter { name, ty, passing }) in launcher.parameters.iter().enumerate() {
+    for (
+        index,
+        Parameter {
+            name, ty, passing, ..
+        },
+    ) in launcher.parameters.iter().enumerate()
+    {
         let slice = quote!(#packed.get::<#private::RawSlice>(#index));
         let value = quote!(#packed.get(#index));
         let (item, kind, argument) = match passing {

@@ -6,7 +6,9 @@ use crate::known;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::spanned::Spanned;
-use syn::{FnArg, GenericParam, Generics, Pat, ReturnType, Signature, Type, parse_quote};
+use syn::{
+    Attribute, FnArg, GenericParam, Generics, Pat, ReturnType, Signature, Type, parse_quote,
+};
 
 pub enum Passing {
     Value,
@@ -25,6 +27,8 @@ pub struct Parameter {
     pub name: Ident,
     pub ty: Type,
     pub passing: Passing,
+    /// Its `#[specialise]`.
+    pub specialise: Option<Attribute>,
 }
 
 /// Gives each `impl Trait` parameter a name, and makes every named lifetime `'static`: the types
@@ -100,8 +104,22 @@ pub fn parameters(signature: &Signature) -> syn::Result<Vec<Parameter>> {
             Pat::Ident(name) => name.ident.clone(),
             _ => format_ident!("argument{}", index + 1),
         };
+        let specialise = typed.attrs.iter().find(|it| is_specialise(it)).cloned();
+        if let Some(mark) = (specialise.as_ref()).filter(|it| it.meta.require_path_only().is_err())
+        {
+            errors.on(mark, "`#[specialise]` takes no arguments");
+        }
         match passing(&typed.ty) {
+            Ok(Passing::Image(_) | Passing::Buffer { pointer: true, .. })
+                if specialise.is_some() =>
+            {
+                errors.on(
+                    specialise,
+                    "`#[specialise]` goes on a value, or on a slice for its length",
+                );
+            }
             Ok(passing) => parameters.push(Parameter {
+                specialise,
                 name,
                 ty: (*typed.ty).clone(),
                 passing,
@@ -110,6 +128,19 @@ pub fn parameters(signature: &Signature) -> syn::Result<Vec<Parameter>> {
         }
     }
     errors.finish().map(|()| parameters)
+}
+
+fn is_specialise(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("specialise")
+}
+
+/// Takes off the attributes that rustc does not know.
+pub fn remove_marks(signature: &mut Signature) {
+    for input in &mut signature.inputs {
+        if let FnArg::Typed(typed) = input {
+            typed.attrs.retain(|it| !is_specialise(it));
+        }
+    }
 }
 
 fn passing(ty: &Type) -> Result<Passing, String> {

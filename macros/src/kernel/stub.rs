@@ -18,7 +18,13 @@ struct Packing {
 }
 
 impl Packing {
-    fn add(&mut self, index: usize, Parameter { name, ty, passing }: &Parameter) {
+    fn add(
+        &mut self,
+        index: usize,
+        Parameter {
+            name, ty, passing, ..
+        }: &Parameter,
+    ) {
         let (private, root) = (private(), root_at(Span::call_site()));
         let (packed, used) = (
             hidden(format!("__packed{index}")),
@@ -114,7 +120,13 @@ pub fn methods(launcher: &Launcher<'_>) -> (TokenStream, TokenStream) {
     // The stub takes a closure itself, and `launch` also a `device_fn!` of it.
     let (mut taken, mut kinds, mut passed, mut expected) =
         (declared.clone(), vec![], vec![], vec![]);
-    for (index, Parameter { name, ty, passing }) in launcher.parameters.iter().enumerate() {
+    for (
+        index,
+        Parameter {
+            name, ty, passing, ..
+        },
+    ) in launcher.parameters.iter().enumerate()
+    {
         expected.push(if let Passing::Value = passing {
             quote!(#ty)
         } else {

@@ -80,6 +80,13 @@ pub(crate) fn place<T, const AT: usize>() -> *const T {
     parameter!(AT, "bytes {} {}", size_of::<T>(), align_of::<T>())
 }
 
+/// Asks for the value of the C++ parameter `AT` to be compiled into each variant.
+#[inline(always)]
+#[allow(clippy::pointers_in_nomem_asm_block)]
+pub fn specialise<T, const AT: usize>() {
+    intrinsic!("specialise"(place::<T, AT>()));
+}
+
 /// # Safety
 ///
 /// That of [`Entry::enter`], here and below.

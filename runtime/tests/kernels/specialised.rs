@@ -199,3 +199,60 @@ fn threads_that_launch_with_other_numbers_do_not_share_a_verdict() {
         Ok(())
     });
 }
+
+#[derive(Clone, Copy)]
+struct Shade {
+    gain: f32,
+    negate: bool,
+    wide: u128,
+}
+
+#[kernel]
+fn shade_rows(
+    #[specialise] width: usize,
+    #[specialise] shade: Shade,
+    #[specialise] taps: &[f32],
+    y: SliceMut<f32>,
+) {
+    let i = global_idx().x;
+    let sum = taps.iter().sum::<f32>() * shade.gain + (i / width) as f32;
+    y[i] = if shade.negate { -sum } else { sum } + (shade.wide >> 100) as f32;
+}
+
+#[test]
+fn each_value_of_a_marked_parameter_has_its_own_result() {
+    on_each_device(|| {
+        let mut y = Buffer::zeroed(8)?;
+        let same = (3, 2.0, false, 1, 2);
+        let cases = [
+            same,
+            (4, 2.0, false, 1, 2),
+            (3, -0.0, false, 1, 2),
+            (3, 2.0, true, 1, 2),
+            (3, 2.0, false, 5, 2),
+            (3, 2.0, false, 1, 3),
+            same,
+        ];
+        for (width, gain, negate, high, len) in cases {
+            let (wide, taps) = (high << 100, Buffer::from_slice(&vec![1.5; len])?);
+            launch!(shade_rows<<<1, 8>>>(width, Shade { gain, negate, wide }, &taps, &mut y))?;
+            let sums = (0..8).map(|i| 1.5 * len as f32 * gain + (i / width) as f32);
+            let expected = sums.map(|it| if negate { -it } else { it } + high as f32);
+            assert_eq!(y.to_vec()?, Vec::from_iter(expected));
+        }
+        let (gain, negate, wide) = (1.0, false, 0);
+        launch!(shade_rows<<<1, 8>>>(0, Shade { gain, negate, wide }, &y.to_device(Device::current()?)?, &mut y))?;
+        assert_error(y.to_vec(), &["attempt to divide by zero"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_variant_reads_no_marked_parameter() {
+    let code = specialised(kernel_of!(shade_rows), 1, 8, &[7, 1, 0, 2, 0, 8]);
+    let body = &code[..code.find("namespace entry").unwrap()];
+    for name in ["width_p0", "shade_p1", "taps_len_p3"] {
+        assert!(!body.contains(name), "{name} in {body}");
+    }
+    assert!(body.contains("taps_p2"), "{body}");
+}

@@ -144,7 +144,12 @@ fn parameter(line: &mut Scanner<'_>) -> Result<Parameter> {
         },
         other => return Err(format!("`{other}` is no way of passing")),
     };
-    Ok(Parameter { name, passing })
+    let specialised = line.eat("specialised");
+    Ok(Parameter {
+        name,
+        passing,
+        specialised,
+    })
 }
 
 fn data(line: &mut Scanner<'_>) -> Result<Data> {

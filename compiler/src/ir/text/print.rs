@@ -32,13 +32,22 @@ impl Display for Module {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         (self.block).map_or(Ok(()), |[x, y, z]| writeln!(f, "block {x} {y} {z}"))?;
         (self.max_threads).map_or(Ok(()), |most| writeln!(f, "max_threads {most}"))?;
-        for (id, Parameter { name, passing }) in self.parameters.iter() {
-            write!(f, "parameter {id} {} ", quoted(name))?;
-            match passing {
-                Passing::Bytes { size, align } => writeln!(f, "bytes {size} {align}")?,
-                Passing::Reads => writeln!(f, "reads")?,
-                Passing::Writes => writeln!(f, "writes")?,
+        for (id, parameter) in self.parameters.iter() {
+            write!(f, "parameter {id} {} ", quoted(&parameter.name))?;
+            match parameter.passing {
+                Passing::Bytes { size, align } => write!(f, "bytes {size} {align}")?,
+                Passing::Reads => write!(f, "reads")?,
+                Passing::Writes => write!(f, "writes")?,
             }
+            writeln!(
+                f,
+                "{}",
+                if parameter.specialised {
+                    " specialised"
+                } else {
+                    ""
+                }
+            )?;
         }
         for (id, data) in self.data.iter() {
             let pointers = data.pointers.iter().map(|&(offset, symbol, more)| {

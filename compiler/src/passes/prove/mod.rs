@@ -16,6 +16,7 @@ mod prover;
 mod solver;
 mod steps;
 mod survey;
+mod values;
 mod walk;
 
 use super::simplify::simplify;
@@ -62,12 +63,16 @@ pub fn run(module: &mut Module, launch: Option<Launch>) -> Guard {
             .values_mut()
             .for_each(|it| fix_shape(it, shape));
     }
+    let fixed = launch.map_or(Vec::new(), |read| values::fix(module, read));
     super::simplify::run(module);
     let proved = specialise(module, launch).or_else(|| specialise(module, None));
     let (kernel, mut guard) = proved.expect("with no launch there are no premises");
     module.functions[Module::KERNEL] = kernel;
     for (axis, size) in shape.into_iter().flatten().enumerate() {
         guard.require(Input::Block(axis), size.into());
+    }
+    for (input, bits) in fixed {
+        guard.require(input, bits.into());
     }
     guard
 }

@@ -6,6 +6,7 @@
 //! |---|---|---|
 //! | `kernel` | The two halves of the kernel's id | |
 //! | `parameter POSITION NAME reads`, `.. writes`, `.. bytes SIZE ALIGN` | | As for [`Passing`] |
+//! | `specialise` | What a `parameter` gave | |
 //! | `shared ALIGN ZEROED` | The halves of an id that is unique to the place, and the size | The array's address |
 //! | `shared ALIGN ZEROED dynamic` | The id alone | Likewise |
 //! | `variable WRITTEN` | The address of a `#[device]` static | 1 if it is known which |
@@ -79,6 +80,10 @@ impl<'a> Body<'_, 'a> {
                 self.importer.id = high << 64 | low;
                 Ok(Vec::new())
             }
+            ("specialise", &[Operand::Address(Symbol::Parameter(id), 0)]) => {
+                self.importer.specialised.insert(id.index());
+                Ok(Vec::new())
+            }
             ("variable", &[address]) => self.use_variable(address, words.number::<u8>()? != 0),
             ("print", [_, _]) => {
                 let flags = [(); 2].map(|()| Operand::from(words.token() == "1"));
@@ -145,7 +150,14 @@ impl<'a> Body<'_, 'a> {
                 part => name += part,
             }
         };
-        (self.importer.parameters).insert(position.into(), Parameter { name, passing });
+        (self.importer.parameters).insert(
+            position.into(),
+            Parameter {
+                name,
+                passing,
+                specialised: false,
+            },
+        );
         Ok(Symbol::Parameter(ParameterId(position.into())))
     }
 }
