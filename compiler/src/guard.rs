@@ -81,7 +81,7 @@ impl Operation {
 }
 
 /// Operands are the positions of earlier steps.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Step {
     /// This number.
     Constant(i128),
@@ -103,7 +103,7 @@ pub enum Fit {
 }
 
 /// Inequalities between a launch's numbers.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Guard {
     /// The numbers that it depends on: at most [`Guard::INPUTS`].
     pub inputs: Vec<Input>,

@@ -18,7 +18,7 @@ pub mod types;
 
 pub use cpp::support as cpp_support;
 pub use needs::Needs;
-pub use program::{Options, Program};
+pub use program::{General, Options, Program};
 
 /// Each array in shared memory starts at a multiple of this, so that it can be viewed as vectors.
 pub const SHARED_ALIGNMENT: usize = 16;

@@ -6,6 +6,9 @@ use crate::passes::{self, checked};
 use crate::{Needs, cpp, show};
 use std::sync::OnceLock;
 
+/// The most instructions of a kernel that its general version has two copies of.
+const MOST_COPIED: usize = 10_000;
+
 /// How a kernel is to be compiled.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -47,7 +50,15 @@ pub struct Program {
     is_recursive: bool,
     /// What it asks of a device.
     pub needs: Needs,
-    general: OnceLock<String>,
+    general: OnceLock<General>,
+}
+
+/// The version that suits any launch.
+pub struct General {
+    /// Its source.
+    pub source: String,
+    /// If it has a quick copy of the kernel beside the checked one, the launches that may run that.
+    pub guard: Option<Guard>,
 }
 
 impl Program {
@@ -84,21 +95,34 @@ impl Program {
     pub fn tune(&self, launch: Option<&dyn Fn(Input) -> u64>) -> (Module, Guard) {
         let mut module = self.module.clone();
         let guard = checked("prove", &mut module, |it| passes::prove::run(it, launch));
-        checked("merge", &mut module, passes::merge::run);
-        checked("spins", &mut module, passes::spins::run);
-        passes::threads::run(&mut module);
-        checked("sink", &mut module, passes::sink::run);
-        (module, guard)
+        checked("batch", &mut module, passes::batch::run);
+        (finish(module), guard)
     }
 
     /// A whole CUDA C++ translation unit, for a module that [`Self::tune`] gave.
     pub fn source(&self, tuned: &Module) -> String {
-        cpp::emit(tuned, &self.options)
+        cpp::emit(tuned, None, &self.options)
     }
 
-    /// The source of the general version, which suits any launch.
-    pub fn general(&self) -> &str {
-        self.general.get_or_init(|| self.source(&self.tune(None).0))
+    /// The general version.
+    pub fn general(&self) -> &General {
+        self.general.get_or_init(|| {
+            let (mut plain, mut quick) = (self.module.clone(), self.module.clone());
+            checked("prove", &mut plain, |it| passes::prove::run(it, None));
+            let size = plain.functions[Module::KERNEL].instructions().count();
+            let guard = (size <= MOST_COPIED)
+                .then(|| checked("prove", &mut quick, passes::prove::run_as_expected))
+                .filter(|_| quick.block.is_some() || blocks(&quick) < blocks(&plain));
+            let fastest = if guard.is_some() {
+                &mut quick
+            } else {
+                &mut plain
+            };
+            checked("batch", fastest, passes::batch::run);
+            let quick = guard.as_ref().map(|_| finish(quick));
+            let source = cpp::emit(&finish(plain), quick.as_ref(), &self.options);
+            General { source, guard }
+        })
     }
 
     /// A symbol of the compiled module and the bytes that the host has to put there, if the kernel's
@@ -158,4 +182,17 @@ impl Program {
             text,
         ))
     }
+}
+
+fn blocks(module: &Module) -> usize {
+    module.functions[Module::KERNEL].blocks.len()
+}
+
+/// The passes that follow the proofs.
+fn finish(mut module: Module) -> Module {
+    checked("merge", &mut module, passes::merge::run);
+    checked("spins", &mut module, passes::spins::run);
+    passes::threads::run(&mut module);
+    checked("sink", &mut module, passes::sink::run);
+    module
 }

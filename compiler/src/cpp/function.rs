@@ -53,12 +53,7 @@ pub(super) fn print(context: &Context<'_>, id: FunctionId) -> String {
             .or(hint.and_then(|it| it.operands[0].constant()));
     }
     // The ways to a panic come last, so that a check reads as `if (fails) goto ..`.
-    let mut is_cold = function.blocks.alongside(false);
-    for &id in flow.order.iter().rev() {
-        let block = &function.blocks[id];
-        is_cold[id] =
-            block.terminator.exit != Exit::Return && block.successors().all(|to| is_cold[to]);
-    }
+    let is_cold = flow.doomed(function);
     (members.entry(None).or_default()).sort_by_key(|&block| is_cold[block]);
     let mut printer = Printer {
         context,

@@ -22,11 +22,15 @@ use support::{launch_bounds, plain, translation_unit};
 struct Context<'a> {
     module: &'a Module,
     graph: CallGraph,
-    constants: constants::Constants,
+    constants: &'a constants::Constants,
+    /// What the names of this copy's functions start with.
+    prefix: &'a str,
     /// Whether each function panics or prints, and so takes the launch.
     reports: Table<FunctionId, bool>,
     /// Whether threads have to sign off for the sake of a grid barrier.
     is_cooperative: bool,
+    /// Whether each buffer is reached only through its parameter, and no thread waits for another's write.
+    is_unaliased: bool,
 }
 
 /// The number that a thread records for a panic.
@@ -43,39 +47,37 @@ pub(crate) fn split_site(module: &Module, site: u32) -> (MessageId, Option<Locat
     )
 }
 
-pub(crate) fn emit(module: &Module, options: &Options) -> String {
-    let graph = CallGraph::of(module);
-    let has = |wanted: fn(Op) -> bool| {
-        let mut all = graph
-            .order
-            .iter()
-            .flat_map(|&id| module.functions[id].instructions());
-        all.any(|it| wanted(it.op))
-    };
-    let prints = has(|op| matches!(op, Op::Print(_)));
-    let context = Context {
-        module,
-        constants: constants::Constants::of(module),
-        reports: graph
-            .panics
-            .values()
-            .map(|&panics| panics || prints)
-            .collect(),
-        is_cooperative: has(|op| op.effects().waits == Some(Group::Grid)),
-        graph,
-    };
-    let mut code = context.declarations();
-    for &id in &context.graph.order {
-        code += &context.result_type(id);
-        if context.graph.recursive[id] {
-            _ = writeln!(code, "{};", context.signature(id));
-        }
+/// A launch runs the `quick` copy, if there is one, when the host has found that it may.
+pub(crate) fn emit(module: &Module, quick: Option<&Module>, options: &Options) -> String {
+    let constants = constants::Constants::of(module);
+    let context = Context::of(module, &constants, "");
+    let mut code = context.declarations() + &context.functions();
+    let mut body = context.steps(1);
+    if let Some(quick) = quick {
+        let quick = Context::of(quick, &constants, "quick_");
+        code += &quick.functions();
+        body = format!(
+            "    if (chevrons::is_quick(launch)) {{\n{}    }} else {{\n{}    }}\n",
+            quick.steps(2),
+            context.steps(2),
+        );
     }
-    for &id in &context.graph.order {
-        code += &function::print(&context, id);
-    }
-    code += &context.entry(options);
+    let bounds = launch_bounds(options.max_threads, options.min_blocks);
+    let parameters = String::from_iter(context.kernel_parameters("").map(|it| it + ", "));
+    _ = write!(
+        code,
+        "\nnamespace entry {{\nextern \"C\" __global__ void {bounds}{}({parameters}Launch launch) {{\n{body}}}\n}}\n",
+        options.entry
+    );
     translation_unit(&code)
+}
+
+/// Whether a function gets a pointer from a number or from memory, which may be into any buffer.
+fn makes_pointers(function: &Function) -> bool {
+    function.instructions().any(|it| {
+        !matches!(it.op, Op::Offset(_) | Op::Select | Op::Call(_))
+            && function.types_of(&it.results).contains(&Type::Ptr)
+    })
 }
 
 fn type_name(ty: Type) -> &'static str {
@@ -84,11 +86,45 @@ fn type_name(ty: Type) -> &'static str {
     ][ty as usize]
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    fn of(module: &'a Module, constants: &'a constants::Constants, prefix: &'a str) -> Self {
+        let graph = CallGraph::of(module);
+        let functions = || graph.order.iter().map(|&id| &module.functions[id]);
+        let has = |wanted: fn(Op) -> bool| {
+            (functions().flat_map(Function::instructions)).any(|it| wanted(it.op))
+        };
+        let prints = has(|op| matches!(op, Op::Print(_)));
+        let effects = graph.effects[Module::KERNEL];
+        Context {
+            module,
+            constants,
+            prefix,
+            reports: (graph.panics.values().map(|&panics| panics || prints)).collect(),
+            is_cooperative: has(|op| op.effects().waits == Some(Group::Grid)),
+            is_unaliased: !effects.orders
+                && effects.waits.is_none()
+                && !functions().any(makes_pointers),
+            graph,
+        }
+    }
+
+    fn functions(&self) -> String {
+        let mut code = String::new();
+        for &id in &self.graph.order {
+            code += &self.result_type(id);
+            if self.graph.recursive[id] {
+                _ = writeln!(code, "{};", self.signature(id));
+            }
+        }
+        code.extend((self.graph.order.iter()).map(|&id| function::print(self, id)));
+        code
+    }
+
     fn function_name(&self, id: FunctionId) -> String {
         let path = &self.module.functions[id].name;
         format!(
-            "{}_fn{}",
+            "{}{}_fn{}",
+            self.prefix,
             plain(path.rsplit("::").next().unwrap_or(path), "function"),
             id.0
         )
@@ -110,7 +146,11 @@ impl Context<'_> {
             .map(|(i, &ty)| format!(" {} r{i};", type_name(ty)));
         match results.len() {
             0 | 1 => String::new(),
-            _ => format!("struct Results_{id} {{{} }};\n", String::from_iter(fields)),
+            _ => format!(
+                "struct {}Results_{id} {{{} }};\n",
+                self.prefix,
+                String::from_iter(fields)
+            ),
         }
     }
 
@@ -121,6 +161,7 @@ impl Context<'_> {
             match parameter.passing {
                 Passing::Bytes { .. } => format!("Bytes_{id}{by} {name}"),
                 Passing::Reads => format!("u8 const* __restrict__ {name}"),
+                Passing::Writes if self.is_unaliased => format!("u8* __restrict__ {name}"),
                 // With `__restrict__`, values would be carried across barriers.
                 Passing::Writes => format!("u8* {name}"),
             }
@@ -139,7 +180,7 @@ impl Context<'_> {
         let result = match function.results[..] {
             [] => "void".into(),
             [only] => type_name(only).into(),
-            _ => format!("Results_{id}"),
+            _ => format!("{}Results_{id}", self.prefix),
         };
         let inlining = match id {
             Module::KERNEL => "DEVICE",
@@ -155,8 +196,8 @@ impl Context<'_> {
         )
     }
 
-    /// The calls are qualified because the user may have named the kernel `clear`.
-    fn entry(&self, options: &Options) -> String {
+    /// What the entry does. The calls are qualified because the user may have named the kernel `clear`.
+    fn steps(&self, depth: usize) -> String {
         let mut steps = Vec::from_iter(self.is_cooperative.then(|| "join_grid()".to_owned()));
         let [x, y, z] = self.module.block.unwrap_or_default();
         steps.extend((self.module.block).map(|_| format!("assume_shape<{x}, {y}, {z}>()")));
@@ -186,13 +227,7 @@ impl Context<'_> {
             arguments.join(", ")
         ));
         steps.extend(self.is_cooperative.then(|| "leave_grid()".into()));
-
-        let bounds = launch_bounds(options.max_threads, options.min_blocks);
-        let parameters = String::from_iter(self.kernel_parameters("").map(|it| it + ", "));
-        let steps = String::from_iter(steps.iter().map(|step| format!("    chevrons::{step};\n")));
-        format!(
-            "\nnamespace entry {{\nextern \"C\" __global__ void {bounds}{}({parameters}Launch launch) {{\n{steps}}}\n}}\n",
-            options.entry
-        )
+        let indent = "    ".repeat(depth);
+        String::from_iter(steps.iter().map(|it| format!("{indent}chevrons::{it};\n")))
     }
 }

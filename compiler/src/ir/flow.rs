@@ -95,6 +95,17 @@ impl Flow {
         std::iter::successors(self.innermost[block], |&inner| self.loops[inner].parent)
     }
 
+    /// Whether each block of its function leads only to a panic.
+    pub fn doomed(&self, function: &Function) -> Table<BlockId, bool> {
+        let mut doomed = function.blocks.alongside(false);
+        for &id in self.order.iter().rev() {
+            let block = &function.blocks[id];
+            doomed[id] =
+                block.terminator.exit != Exit::Return && block.successors().all(|to| doomed[to]);
+        }
+        doomed
+    }
+
     /// The method of Cooper, Harvey and Kennedy.
     fn find_dominators(&mut self) {
         let mut rank = self.dominator.alongside(0);

@@ -100,7 +100,10 @@ impl Check {
 }
 
 /// What does the same as an instruction where that is defined, and is harmless anywhere else.
-fn harmless(instruction: &Instruction, parameters: &Table<ParameterId, Parameter>) -> Option<Op> {
+pub(super) fn harmless(
+    instruction: &Instruction,
+    parameters: &Table<ParameterId, Parameter>,
+) -> Option<Op> {
     use Binary::*;
     let op = instruction.op;
     match (op, &instruction.operands[..]) {

@@ -1,6 +1,8 @@
 //! The passes. None changes a result, a panic's message or line, or which stores come before a panic.
 
 pub mod aligned_barriers;
+pub mod batch;
+mod counting;
 mod dead;
 pub mod dispatch;
 pub mod forward;

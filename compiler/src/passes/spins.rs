@@ -1,8 +1,9 @@
 //! Ends the loops that wait for a thread that has panicked.
 //!
-//! A loop may wait if it has an atomic step, and a branch in it depends on that or on memory. In a
-//! kernel that can panic, each round of such a loop asks whether it waits in vain.
+//! A loop may wait if it has an atomic step, and a branch in it depends on that or on memory, and its
+//! rounds are not counted. In a kernel that can panic, each round of such a loop asks whether it waits in vain.
 
+use super::counting::Loops;
 use crate::ir::*;
 
 /// Guards every loop that may wait. It adds ways out, so it comes before the passes about threads.
@@ -17,7 +18,7 @@ pub fn run(module: &mut Module) {
         .push(Message::fixed("another thread has panicked"));
     for &id in &graph.order {
         let function = &mut module.functions[id];
-        let heads = heads_of_waits(function, &graph);
+        let heads = heads_of_waits(&Loops::of(function, &module.parameters), &graph);
         if heads.is_empty() {
             continue;
         }
@@ -84,8 +85,9 @@ fn observed(function: &Function, graph: &CallGraph) -> Table<Value, bool> {
 }
 
 /// A block of each cycle that may wait.
-fn heads_of_waits(function: &Function, graph: &CallGraph) -> Vec<BlockId> {
-    let (flow, observed) = (Flow::of(function), observed(function, graph));
+fn heads_of_waits(loops: &Loops<'_>, graph: &CallGraph) -> Vec<BlockId> {
+    let Loops { function, flow, .. } = loops;
+    let observed = observed(function, graph);
     // For each loop, and last for the whole function: whether it has a step, and such a branch.
     let mut has = vec![(false, false); flow.loops.len() + 1];
     for &id in &flow.order {
@@ -107,6 +109,9 @@ fn heads_of_waits(function: &Function, graph: &CallGraph) -> Vec<BlockId> {
         for around in flow.loops_around(id).chain([flow.loops.len()]) {
             has[around] = (has[around].0 || steps, has[around].1 || chooses);
         }
+    }
+    for (position, has) in has.iter_mut().enumerate().take(flow.loops.len()) {
+        has.0 = has.0 && !loops.rounds(position).is_some_and(|it| it.is_counted());
     }
     let (mut is_passed, mut heads) = (function.blocks.alongside(false), Vec::new());
     for &id in &flow.order {

@@ -46,7 +46,7 @@ macro_rules! plain_passes {
     )*};
 }
 
-plain_passes!(simplify inline null_edges dispatch prune spins unchecked merge);
+plain_passes!(simplify inline null_edges dispatch prune spins unchecked merge batch);
 
 #[test]
 fn recursion() {

@@ -215,9 +215,12 @@ impl<'a> Launch<'a> {
 
         let mut printed = vec![0u64; PIECES + 256 * PIECE_WORDS];
         let mut mailbox = vec![0u64; RECORD + 8192 + 70];
-        let (ring, alarm) = (Memory::of(bytes(&mut printed)), Memory::of(&[0; 4]));
+        let (ring, alarm) = (Memory::of(bytes(&mut printed)), Memory::of(&[0; 8]));
         (mailbox[PRINTED], mailbox[PRINTED + 1]) = (ring.0, alarm.0);
         let (mail, mut buffers) = (Memory::of(bytes(&mut mailbox)), Vec::new());
+        let mut counts = [0; DESK_WORDS];
+        counts[DESK_WORDS - 1] = mail.0;
+        let desk = Memory::of(bytes(&mut counts));
         let mut values = Vec::from_iter(self.arguments.iter_mut().map(|it| match it {
             Argument::Value(value) => value.clone(),
             Argument::Buffer(host) => {
@@ -225,7 +228,7 @@ impl<'a> Launch<'a> {
                 buffers[buffers.len() - 1].0.0.to_le_bytes().into()
             }
         }));
-        values.push(bytes(&mut [mail.0, 1]).into());
+        values.push(bytes(&mut [desk.0, 1]).into());
         let pointers = Vec::from_iter(values.iter().map(|it| it.as_ptr()));
         let ([a, b, c], [x, y, z]) = (self.grid, self.block);
         driver!(cuLaunchKernel(
@@ -248,6 +251,7 @@ impl<'a> Launch<'a> {
             .for_each(|(memory, host)| memory.read(host));
         mail.read(bytes(&mut mailbox));
         ring.read(bytes(&mut printed));
+        desk.read(bytes(&mut counts));
 
         let site = mailbox[RECORD + 1] as u32;
         let panic = (mailbox[0] != 0).then(|| {
@@ -259,7 +263,7 @@ impl<'a> Launch<'a> {
         });
         let pieces = printed[PIECES..]
             .chunks(PIECE_WORDS)
-            .take(printed[0] as usize);
+            .take(counts[ATTEMPTS] as usize);
         let text = |it: &[u64]| {
             compiled
                 .program
@@ -275,8 +279,10 @@ impl<'a> Launch<'a> {
 }
 
 /// Positions, in words, in the structs of `launch.cuh` and `print.cuh`.
-const PRINTED: usize = 4;
-const RECORD: usize = 9;
+const ATTEMPTS: usize = 5;
+const DESK_WORDS: usize = 8;
+const PRINTED: usize = 2;
+const RECORD: usize = 4;
 const PIECES: usize = 17;
 const PIECE_WORDS: usize = 68;
 

@@ -86,6 +86,8 @@ pub(crate) struct Launch<'a> {
     pub shape: &'a Shape,
     /// Names the launch in its stream, where tickets only grow. In a capture it numbers the step.
     pub ticket: u64,
+    /// Whether it passes the guard of the quick copy in a general version.
+    pub is_quick: bool,
     /// A pointer to each parameter, and a last slot for the backend to fill.
     pub parameters: &'a mut [*mut c_void],
     pub native: &'a dyn Native,

@@ -24,6 +24,15 @@ fn starting<'a>(opcodes: &'a [String], prefixes: &[&str]) -> Vec<&'a str> {
     opcodes.iter().map(String::as_str).filter(wanted).collect()
 }
 
+/// Those that start so, in a general version whose quick and checked copies have the same.
+fn in_each_copy(kernel: &Kernel, architecture: &str, prefixes: &[&str]) -> Vec<String> {
+    let opcodes = opcodes(kernel, architecture);
+    let both = starting(&opcodes, prefixes);
+    let (first, second) = both.split_at(both.len() / 2);
+    assert_eq!(first, second);
+    first.iter().map(ToString::to_string).collect()
+}
+
 #[kernel]
 fn publish(words: SliceMut<u32>) {
     let local = shared![u32; 64];
@@ -41,10 +50,34 @@ fn constant_orderings_and_scopes_fold_and_shared_atomics_are_shared() {
         "fence.acq_rel.gpu",
         "atom.global.max.u32",
     ];
-    assert_eq!(
-        starting(&opcodes(kernel_of!(publish), "sm_75"), &memory),
-        steps
-    );
+    assert_eq!(in_each_copy(kernel_of!(publish), "sm_75", &memory), steps);
+}
+
+#[test]
+fn a_step_that_acquires_in_global_memory_needs_no_fence() {
+    #[kernel]
+    fn hand_over(flags: SliceMut<u32>, tickets: SliceMut<u64>) {
+        let ticket = tickets.atomic(0).fetch_add(1, Acquire);
+        let seen = flags.atomic(0).load(Acquire) + flags.atomic(1).load(Relaxed);
+        flags.atomic(2).store(seen ^ ticket as u32, Release);
+    }
+
+    let memory = ["atom", "fence", "membar", "ld.acq", "ld.rel", "st.rel"];
+    let steps = [
+        "atom.acquire.gpu.global.add.u64",
+        "ld.acquire.gpu.global.b32",
+        "ld.relaxed.gpu.global.b32",
+        "st.release.gpu.global.b32",
+    ];
+    assert_eq!(in_each_copy(kernel_of!(hand_over), "sm_86", &memory), steps);
+}
+
+/// `ptxas` makes every atomic wait for its result in a kernel that has one.
+#[test]
+fn a_panic_brings_in_no_fence() {
+    let compiled = kernel_of!(exchange).compile("sm_90").unwrap();
+    let ptx = compiled.ptx();
+    assert!(ptx.contains("st.release.sys") && !ptx.contains("membar") && !ptx.contains("fence"));
 }
 
 #[test]
@@ -127,9 +160,9 @@ fn exchange(values: SliceMut<(u64, u8)>, total: SliceMut<u32>) {
 
 #[test]
 fn a_shuffle_is_one_instruction_a_word_and_an_integer_sum_is_one() {
-    let opcodes = opcodes(kernel_of!(exchange), "sm_90");
-    assert_eq!(starting(&opcodes, &["shfl"]), ["shfl.sync.down.b32"; 4]);
-    assert_eq!(starting(&opcodes, &["redux"]).len(), 1);
+    let starting = |prefix| in_each_copy(kernel_of!(exchange), "sm_90", &[prefix]);
+    assert_eq!(starting("shfl"), ["shfl.sync.down.b32"; 4]);
+    assert_eq!(starting("redux").len(), 1);
 }
 
 #[test]

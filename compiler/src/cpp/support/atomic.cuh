@@ -14,8 +14,9 @@ DEVICE void fence(u8 order, u8 scope) {
     else if (order != Relaxed) { FENCE("acq_rel"); }
 }
 
-// An ordered step is a relaxed one between fences. Unlike PTX with the ordering in it, the built-in
-// steps let the compiler see when the address is in shared memory.
+// An ordered step can be a relaxed one between fences. Unlike PTX with the ordering in it, the built-in
+// steps let the compiler see when the address is in shared memory. In global memory a fence costs far
+// more than an ordered instruction, so the commonest steps have those too.
 DEVICE void fence_before(u8 order, u8 scope) {
     fence(order == 4 ? 4 : order == 1 || order == 3 ? 1 : 0, scope);
 }
@@ -36,16 +37,50 @@ template <class T> DEVICE auto cell_at(T* at) {
     else return (volatile T*)at;
 }
 
+// With the built-in for this, NVRTC fails on a pointer to shared memory, even in code that never runs.
+DEVICE u64 global_address(void const* at) {
+    u64 address;
+    asm("cvta.to.global.u64 %0, %1;" : "=l"(address) : "l"(at));
+    return address;
+}
+
+// `emit` gets an instruction up to the width of its type, and the class of its registers.
+template <class T> DEVICE bool is_global_word(T* at) {
+#define IN_SCOPE(emit, before, after) \
+    if (scope == 0) { BY_WIDTH(emit, before ".cta.global." after) } \
+    else if (scope == 1) { BY_WIDTH(emit, before ".gpu.global." after) } \
+    else { BY_WIDTH(emit, before ".sys.global." after) }
+#define BY_WIDTH(emit, text) \
+    if constexpr (sizeof(T) == 4) emit(text "32", "r"); \
+    else if constexpr (sizeof(T) == 8) emit(text "64", "l");
+#define PLACE \
+    "l"(global_address(at))
+    return sizeof(T) >= 4 && __isGlobal(at);
+}
+
 template <class T> DEVICE T atomic_load(T* at, u8 order, u8 scope) {
+#define LOAD(text, kind) asm volatile(text " %0, [%1];" : "=" kind(bits) : PLACE : "memory")
     fence_before(order, scope);
+    if (is_global_word(at)) {
+        decltype(word_of(*at)) bits;
+        if (order == 0) { IN_SCOPE(LOAD, "ld.relaxed", "b") }
+        else { IN_SCOPE(LOAD, "ld.acquire", "b") }
+        return bits_as<T>(bits);
+    }
     T value = bits_as<T>(*cell_at(at));
     fence_after(order, scope);
     return value;
 }
 
 template <class T> DEVICE void atomic_store(T* at, T value, u8 order, u8 scope) {
+#define STORE(text, kind) asm volatile(text " [%0], %1;" :: PLACE, kind(word_of(value)) : "memory")
+    if (order == 1 && is_global_word(at)) {
+        IN_SCOPE(STORE, "st.release", "b")
+        return;
+    }
     fence_before(order, scope);
-    if constexpr (sizeof(T) == 2) *cell_at(at) = word_of(value);
+    if (is_global_word(at)) { IN_SCOPE(STORE, "st.relaxed", "b") }
+    else if constexpr (sizeof(T) == 2) *cell_at(at) = word_of(value);
     else *cell_at(at) = value;
 }
 
@@ -58,11 +93,25 @@ template <class T, class Step> DEVICE T ordered(u8 order, u8 scope, Step step) {
     return old;
 }
 
+// The same, with `acquire` for a step that acquires in global memory.
+template <class T, class Step, class Acquire> DEVICE T ordered_at(T* at, u8 order, u8 scope, Step step, Acquire acquire) {
+#define ATOM(text, kind) asm volatile(text " %0, [%1], %2;" : "=" kind(old) : PLACE, kind(word_of(value)) : "memory")
+#define CAS(text, kind) asm volatile(text " %0, [%1], %2, %3;" : "=" kind(old) : PLACE, kind(word_of(current)), kind(word_of(value)) : "memory")
+#define ACQUIRING(emit, step) [=] { Word<T> old; IN_SCOPE(emit, "atom.acquire", step) return old; }
+#define EITHER(step, text) \
+    SCOPED(step, (Word<T>*)at, word_of(value)), ACQUIRING(ATOM, text)
+    if (order < 2 || !is_global_word(at)) return ordered<T>(order, scope, step);
+    fence_before(order, scope);
+    return bits_as<T>(acquire());
+}
+
 // A GPU has no atomics on 8-bit or 16-bit integers, so these steps are on the word around one. The
 // runtime sees to it that the whole word is allocated. `step` gets the word, the number's first bit,
 // its mask, and whether the scope is the system. Other blocks may own the other bytes, so the scope
 // is never just the block.
 template <class T, class Step> DEVICE T within_word(T* at, u8 order, u8 scope, Step step) {
+#define ON_WORD(step, bits) \
+    [=](u32* word, u32 shift, u32 mask, bool system) { return system ? step##_system(word, bits) : step(word, bits); }
     u32 offset = u32(usize(at)) % 4, shift = 8 * offset, mask = ((1u << 8 * sizeof(T)) - 1) << shift;
     return ordered<T>(order, scope, [=] { return T(step((u32*)((u8*)at - offset), shift, mask, scope == 2) >> shift); });
 }
@@ -81,7 +130,7 @@ template <class T, class Change> DEVICE T update_within_word(T* at, u8 order, u8
 
 template <class T> DEVICE T atomic_swap(T* at, T value, u8 order, u8 scope) {
     if constexpr (sizeof(T) < 4) return update_within_word(at, order, scope, [=](T) { return value; });
-    else return ordered<T>(order, scope, SCOPED(atomicExch, (Word<T>*)at, word_of(value)));
+    else return ordered_at(at, order, scope, EITHER(atomicExch, "exch.b"));
 }
 
 template <class T> DEVICE T atomic_cas(T* at, T current, T value, u8 success, u8 failure, u8 scope) {
@@ -96,7 +145,7 @@ template <class T> DEVICE T atomic_cas(T* at, T current, T value, u8 success, u8
             return old;
         });
     } else {
-        return ordered<T>(order, scope, SCOPED(atomicCAS, (Word<T>*)at, word_of(current), word_of(value)));
+        return ordered_at(at, order, scope, SCOPED(atomicCAS, (Word<T>*)at, word_of(current), word_of(value)), ACQUIRING(CAS, "cas.b"));
     }
 }
 
@@ -122,7 +171,7 @@ template <class T> DEVICE T atomic_add(T* at, T value, u8 order, u8 scope) {
     }
 #endif
     if constexpr (sizeof(T) < 4) return update_within_word(at, order, scope, [=](T old) { return wrapping_add(old, value); });
-    else if constexpr (is_whole_number<T>()) return ordered<T>(order, scope, SCOPED(atomicAdd, (Word<T>*)at, word_of(value)));
+    else if constexpr (is_whole_number<T>()) return ordered_at(at, order, scope, EITHER(atomicAdd, "add.u"));
     else return ordered<T>(order, scope, SCOPED(atomicAdd, at, value));
 }
 
@@ -137,62 +186,35 @@ template <class T> DEVICE T atomic_max(T* at, T value, u8 order, u8 scope) {
 }
 
 template <class T> DEVICE T atomic_and(T* at, T value, u8 order, u8 scope) {
-    if constexpr (sizeof(T) < 4) {
-        return within_word(at, order, scope, [=](u32* word, u32 shift, u32 mask, bool system) {
-            u32 bits = u32(value) << shift | ~mask;
-            return system ? atomicAnd_system(word, bits) : atomicAnd(word, bits);
-        });
-    } else {
-        return ordered<T>(order, scope, SCOPED(atomicAnd, (Word<T>*)at, word_of(value)));
-    }
+    if constexpr (sizeof(T) < 4) return within_word(at, order, scope, ON_WORD(atomicAnd, u32(value) << shift | ~mask));
+    else return ordered_at(at, order, scope, EITHER(atomicAnd, "and.b"));
 }
 
 template <class T> DEVICE T atomic_or(T* at, T value, u8 order, u8 scope) {
-    if constexpr (sizeof(T) < 4) {
-        return within_word(at, order, scope, [=](u32* word, u32 shift, u32 mask, bool system) {
-            u32 bits = u32(value) << shift & mask;
-            return system ? atomicOr_system(word, bits) : atomicOr(word, bits);
-        });
-    } else {
-        return ordered<T>(order, scope, SCOPED(atomicOr, (Word<T>*)at, word_of(value)));
-    }
+    if constexpr (sizeof(T) < 4) return within_word(at, order, scope, ON_WORD(atomicOr, u32(value) << shift & mask));
+    else return ordered_at(at, order, scope, EITHER(atomicOr, "or.b"));
 }
 
 template <class T> DEVICE T atomic_xor(T* at, T value, u8 order, u8 scope) {
-    if constexpr (sizeof(T) < 4) {
-        return within_word(at, order, scope, [=](u32* word, u32 shift, u32 mask, bool system) {
-            u32 bits = u32(value) << shift & mask;
-            return system ? atomicXor_system(word, bits) : atomicXor(word, bits);
-        });
-    } else {
-        return ordered<T>(order, scope, SCOPED(atomicXor, (Word<T>*)at, word_of(value)));
-    }
+    if constexpr (sizeof(T) < 4) return within_word(at, order, scope, ON_WORD(atomicXor, u32(value) << shift & mask));
+    else return ordered_at(at, order, scope, EITHER(atomicXor, "xor.b"));
 }
 
 // The first thread to find that the launch has panicked gives all of them 50 ms more.
-__device__ __noinline__ bool is_overdue(Launch launch, u64 now) {
-    volatile Mailbox* mailbox = launch.mailbox;
-    if (mailbox->claimant != launch.id) return false;
-    u64 replay = mailbox->replay;
-    bool has_deadline = mailbox->failed == launch.id && mailbox->failed_replay == replay;
-    __threadfence();
-    if (has_deadline) return now > mailbox->deadline;
-    mailbox->deadline = now + 50000000;
-    __threadfence();
-    mailbox->failed_replay = replay;
-    mailbox->failed = launch.id;
+__device__ __noinline__ bool is_overdue(Launch launch) {
+    Desk* desk = launch.desk;
+    if (*(volatile u64*)&desk->claimant != launch.id) return false;
+    u64 now, failed;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+    asm volatile("ld.acquire.gpu.u64 %0, [%1];" : "=l"(failed) : "l"(&desk->overdue) : "memory");
+    if (failed == launch.id) return now > *(volatile u64*)&desk->deadline;
+    *(volatile u64*)&desk->deadline = now + 50000000;
+    release(&desk->overdue, launch.id);
     return false;
 }
 
 // For each round of a loop that may wait for another thread, which may have panicked. If this is
 // true the thread must end, as `panic` ends it. `rounds` is the thread's own, and starts at zero.
-// The mailbox is in host memory, so a thread looks at it only once in 256 rounds and in 8 ms.
-// Above its count, `rounds` has the time at which that last ran out.
 DEVICE bool waits_in_vain(Launch launch, u32* rounds) {
-    if (__builtin_expect(++*rounds % 256 != 0, 1)) return false;
-    u64 now;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    u32 before = *rounds - 256;
-    *rounds = u32(now >> 23) << 8;
-    return before != 0 && before != *rounds && is_overdue(launch, now);
+    return __builtin_expect(++*rounds % 256 == 0, 0) && is_overdue(launch);
 }

@@ -6,16 +6,25 @@ struct Piece {
     u64 words[64];
 };
 struct Printed {
-    u64 attempts, gap[15];
+    u64 has_news, gap[15];
     u64 read;
     Piece pieces[16384];
 };
 // Gives room for a message's words, or null if the ring is full.
 __device__ __noinline__ u64* start_piece(Launch launch, u32 message) {
-    Printed* printed = (Printed*)launch.mailbox->printed;
-    u64 number = atomicAdd(&printed->attempts, 1ull);
-    if (number - *(u64 volatile*)&printed->read >= 16384) return nullptr;
-    Piece* piece = &printed->pieces[number % 16384];
+    Desk* desk = launch.desk;
+    u64 printer;
+    asm volatile("ld.acquire.gpu.u64 %0, [%1];" : "=l"(printer) : "l"(&desk->printer) : "memory");
+    // Only the first few threads of a launch, and those that find room, go to the host's memory.
+    if (printer != launch.id) {
+        volatile Printed* printed = (Printed*)desk->mailbox->printed;
+        printed->has_news = 1;
+        atomicMax(&desk->read, printed->read);
+        release(&desk->printer, launch.id);
+    }
+    u64 number = atomicAdd(&desk->attempts, 1ull);
+    if (number - *(u64 volatile*)&desk->read >= 16384) return nullptr;
+    Piece* piece = &((Printed*)desk->mailbox->printed)->pieces[number % 16384];
     piece->number = number + 1;
     piece->launch = launch.id;
     piece->block = (u64(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;

@@ -6,6 +6,9 @@ DEVICE u32 block_size(u32 axis) { return axis == 0 ? blockDim.x : axis == 1 ? bl
 
 DEVICE u32 grid_size(u32 axis) { return axis == 0 ? gridDim.x : axis == 1 ? gridDim.y : gridDim.z; }
 
+// Whether the host has found that this launch passes the guard of the kernel's quick copy.
+DEVICE bool is_quick(Launch launch) { return i32(launch.id >> 32) < 0; }
+
 template <u32 X, u32 Y, u32 Z> DEVICE void assume_shape() {
     __builtin_assume(threadIdx.x < X);
     __builtin_assume(threadIdx.y < Y);
@@ -32,7 +35,7 @@ template <class... Words> DEVICE void panic(Launch launch, u32 site, u64 first =
     u64* next = claim<count>(launch, site, first, second);
     if (count > 2 && next) {
         ((*next++ = rest), ...);
-        publish(launch.mailbox, 6 + count);
+        publish(launch.desk->mailbox, 6 + count);
     }
     asm volatile("exit;" ::: "memory");
     __builtin_unreachable();

@@ -15,7 +15,7 @@ pub fn axis(operands: &[Operand]) -> Option<usize> {
 
 impl Prover<'_> {
     fn input(&mut self, input: Input, limits: [i128; 2]) -> Sum {
-        let value = self.launch.map(|read| input.value(read(input)));
+        let value = (self.aim.number(input, self.module)).map(|bits| input.value(bits));
         self.solver.atoms.input(input, limits, value)
     }
 
@@ -87,7 +87,8 @@ impl Prover<'_> {
             signed,
         };
         // Either reading is right, and the one that is nearer to zero wraps less.
-        let signed = (self.launch).is_some_and(|read| input(true).value(read(input(true))) < 0);
+        let signed =
+            (self.aim.number(input(true), self.module)).is_some_and(|it| input(true).value(it) < 0);
         let sign = if signed { Sign::Signed } else { Sign::Unsigned };
         Some(self.input(input(signed), window(ty, sign)))
     }

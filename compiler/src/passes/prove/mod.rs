@@ -6,6 +6,7 @@
 mod arithmetic;
 mod conditions;
 mod edges;
+mod expected;
 mod fits;
 mod induction;
 mod inputs;
@@ -41,21 +42,49 @@ struct Plan {
     strided: Vec<Value>,
 }
 
-/// Only threads that work together gain much from a known shape.
-fn block_shape(module: &Module, launch: Option<Launch>) -> Option<[u32; 3]> {
-    let waits = || {
-        CallGraph::of(module).effects[Module::KERNEL]
-            .waits
-            .is_some()
-    };
-    let read = launch.filter(|_| !module.shared.is_empty() || waits())?;
-    Some([0, 1, 2].map(|axis| read(Input::Block(axis)) as u32))
+/// The numbers that premises have to hold for.
+#[derive(Clone, Copy)]
+enum Aim<'a> {
+    Every,
+    Launch(Launch<'a>),
+    /// See [`expected`].
+    Expected,
+}
+
+impl Aim<'_> {
+    fn number(self, input: Input, module: &Module) -> Option<u64> {
+        match self {
+            Aim::Every => None,
+            Aim::Launch(read) => Some(read(input)),
+            Aim::Expected => Some(expected::number(input, module)),
+        }
+    }
+
+    /// Only threads that work together gain much from a known shape.
+    fn shape(self, module: &Module) -> Option<[u32; 3]> {
+        let shape = match self {
+            Aim::Every => None,
+            Aim::Launch(read) => Some([0, 1, 2].map(|axis| read(Input::Block(axis)) as u32)),
+            Aim::Expected => expected::shape(module),
+        };
+        let waits = || CallGraph::of(module).effects[Module::KERNEL].waits;
+        shape.filter(|_| !module.shared.is_empty() || waits().is_some())
+    }
 }
 
 /// Specialises the kernel for launches like this one, or else for all, and gives what it assumes.
 /// It may set [`Module::block`]. The functions that the kernel calls keep their checks.
 pub fn run(module: &mut Module, launch: Option<Launch>) -> Guard {
-    let shape = block_shape(module, launch);
+    aim_at(module, launch.map_or(Aim::Every, Aim::Launch))
+}
+
+/// Specialises it for the launches that it seems to be written for.
+pub fn run_as_expected(module: &mut Module) -> Guard {
+    aim_at(module, Aim::Expected)
+}
+
+fn aim_at(module: &mut Module, aim: Aim) -> Guard {
+    let shape = aim.shape(module);
     module.block = shape;
     if let Some(shape) = shape {
         module
@@ -63,9 +92,12 @@ pub fn run(module: &mut Module, launch: Option<Launch>) -> Guard {
             .values_mut()
             .for_each(|it| fix_shape(it, shape));
     }
-    let fixed = launch.map_or(Vec::new(), |read| values::fix(module, read));
+    let fixed = match aim {
+        Aim::Launch(read) => values::fix(module, read),
+        Aim::Every | Aim::Expected => Vec::new(),
+    };
     super::simplify::run(module);
-    let proved = specialise(module, launch).or_else(|| specialise(module, None));
+    let proved = specialise(module, aim).or_else(|| specialise(module, Aim::Every));
     let (kernel, mut guard) = proved.expect("with no launch there are no premises");
     module.functions[Module::KERNEL] = kernel;
     for (axis, size) in shape.into_iter().flatten().enumerate() {
@@ -93,13 +125,13 @@ fn fix_shape(function: &mut Function, shape: [u32; 3]) {
 }
 
 /// It is `None` if the guard would be too much to test at each launch.
-fn specialise(module: &Module, launch: Option<Launch>) -> Option<(Function, Guard)> {
+fn specialise(module: &Module, aim: Aim) -> Option<(Function, Guard)> {
     let (
         plan,
         Solver {
             atoms, premises, ..
         },
-    ) = plan(module, launch);
+    ) = plan(module, aim);
     let mut kernel = module.functions[Module::KERNEL].clone();
     let mut proofs = Vec::new();
     for (block, outcome) in plan.outcomes.iter() {
@@ -120,7 +152,7 @@ fn specialise(module: &Module, launch: Option<Launch>) -> Option<(Function, Guar
     Some((kernel, guard))
 }
 
-fn plan(module: &Module, launch: Option<Launch>) -> (Plan, Solver) {
+fn plan(module: &Module, aim: Aim) -> (Plan, Solver) {
     let function = &module.functions[Module::KERNEL];
     let (survey, mut guesses) = (survey::Survey::of(function), loops::Guesses::default());
     let mut tries = 0;
@@ -129,7 +161,7 @@ fn plan(module: &Module, launch: Option<Launch>) -> (Plan, Solver) {
             module,
             function,
             survey: &survey,
-            launch,
+            aim,
             block: Function::ENTRY,
             solver: Solver::default(),
             given: Given::NOTHING,

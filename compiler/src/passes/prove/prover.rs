@@ -7,7 +7,7 @@ use super::joins::Arrival;
 use super::loops::{Guess, Guesses};
 use super::solver::{Claim, Given, Solver, Sum};
 use super::survey::Survey;
-use super::{Launch, Plan};
+use super::{Aim, Plan};
 use crate::ir::*;
 use std::collections::HashMap;
 
@@ -48,7 +48,7 @@ pub struct Prover<'a> {
     pub module: &'a Module,
     pub function: &'a Function,
     pub survey: &'a Survey<'a>,
-    pub launch: Option<Launch<'a>>,
+    pub aim: Aim<'a>,
     /// The block that is being gone through.
     pub block: BlockId,
     pub solver: Solver,
@@ -102,11 +102,16 @@ impl Prover<'_> {
 
     /// Whether a sum is at least zero here.
     pub fn holds(&mut self, sum: Sum) -> bool {
-        let proof = self.solver.prove(sum);
-        match proof {
-            Some(given) => self.rest_on(given),
-            None if self.stake == Stake::Nothing || self.launch.is_none() => {}
-            None => self.solver.miss(sum, self.stake == Stake::Check),
+        let proof = match (self.aim, self.stake) {
+            (Aim::Expected, Stake::Check) => self.solver.expect(sum),
+            _ => self.solver.prove(sum),
+        };
+        match (proof, self.aim) {
+            (Some(given), _) => self.rest_on(given),
+            (None, Aim::Launch(_)) if self.stake != Stake::Nothing => {
+                self.solver.miss(sum, self.stake == Stake::Check);
+            }
+            (None, _) => {}
         }
         proof.is_some()
     }

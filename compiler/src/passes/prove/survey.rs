@@ -35,13 +35,14 @@ impl<'a> Survey<'a> {
     pub fn of(function: &'a Function) -> Survey<'a> {
         let (blocks, values) = (&function.blocks, &function.types);
         let (block, parameter) = (Function::ENTRY, None);
+        let flow = Flow::of(function);
         let mut survey = Survey {
-            flow: Flow::of(function),
+            doomed: flow.doomed(function),
+            flow,
             definitions: function.definitions(),
             homes: values.alongside(Home { block, parameter }),
             incoming: blocks.alongside(Vec::new()),
             latch_counts: blocks.alongside(0),
-            doomed: blocks.alongside(false),
             selects: values.alongside(Vec::new()),
             joins: values.alongside(Vec::new()),
             indexes: values.alongside(false),
@@ -60,8 +61,6 @@ impl<'a> Survey<'a> {
                 survey.incoming[edge.to].push((id, edge));
                 survey.latch_counts[edge.to] += usize::from(survey.flow.dominates(edge.to, id));
             }
-            survey.doomed[id] = block.terminator.exit != Exit::Return
-                && block.successors().all(|to| survey.doomed[to]);
             for value in block.definitions() {
                 if let Some((Operand::Value(condition), arms)) =
                     survey.choice(function, value.into())

@@ -2,7 +2,7 @@
 
 use super::Gpu;
 use super::driver::call;
-use super::mailbox::Mailbox;
+use super::mailbox::{Desk, Mailbox};
 use super::stream::CudaStream;
 use crate::Result;
 use crate::backend::{RawGraph, Submit};
@@ -68,12 +68,14 @@ unsafe fn record(scratch: &CudaStream, submit: Submit<'_>, graph: &mut CUgraph) 
     Ok(prologue.kernel.is_some())
 }
 
-/// A graph's first node, which tells the mailbox that another replay has begun. A launch has the
+/// A graph's first node, which tells the desk that another replay has begun. A launch has the
 /// same id in each replay, and would otherwise seem to have reported its panic already.
 #[derive(Default)]
 pub(super) struct Prologue {
     kernel: Option<CUfunction>,
 }
+
+const _: () = assert!(Desk::REPLAY == 28, "the prologue has the same number");
 
 impl Prologue {
     const PTX: &CStr = c"
@@ -85,10 +87,12 @@ impl Prologue {
             .reg .u32 %replay;
             ld.param.u64 %address, [words];
             st.u64 [%address], 0;
-            st.u32 [%address + 8], 0;
-            ld.volatile.u32 %replay, [%address + 12];
+            st.u64 [%address + 8], 0;
+            st.u64 [%address + 16], 0;
+            st.u32 [%address + 24], 0;
+            ld.u32 %replay, [%address + 28];
             add.u32 %replay, %replay, 1;
-            st.u32 [%address + 12], %replay;
+            st.u32 [%address + 28], %replay;
             ret;
         }";
 
@@ -113,7 +117,7 @@ impl Prologue {
         let (mut words, stream) = (scratch.mailbox().expect_replays(), scratch.stream);
         let mut parameters = [(&raw mut words).cast()];
         let (parameters, none) = (parameters.as_mut_ptr(), ptr::null_mut());
-        // SAFETY: the words are in mapped memory that is never freed, and the kernel stays loaded.
+        // SAFETY: the desk is never freed, and the kernel stays loaded.
         self.kernel.map_or(Ok(()), |kernel| unsafe {
             call!(cuLaunchKernel(
                 kernel, 1, 1, 1, 1, 1, 1, 0, stream, parameters, none
@@ -127,12 +131,12 @@ impl RawGraph for CudaGraph {
         self.gpu.bind()?;
         // SAFETY: the handles and the mailbox are live, and the caller vouches for the memory.
         self.mailbox.replay(ticket, |number| unsafe {
-            // The driver's PTX compiler can be turned off, and CUDA does not say that a graph can
-            // set host memory.
+            // The driver's PTX compiler can be turned off.
             if !self.has_prologue {
                 let words = self.mailbox.expect_replays();
-                call!(cuMemsetD32Async(words, 0, 3, self.stream))?;
-                call!(cuMemsetD32Async(words + 12, number, 1, self.stream))?;
+                let last = words + Desk::REPLAY as u64;
+                call!(cuMemsetD32Async(words, 0, Desk::REPLAY / 4, self.stream))?;
+                call!(cuMemsetD32Async(last, number, 1, self.stream))?;
             }
             call!(cuGraphLaunch(self.executable, self.stream))
         })

@@ -2,7 +2,7 @@
 
 use super::Gpu;
 use super::print::Printed;
-use super::slab::Mapped;
+use super::slab::{self, Mapped};
 use crate::Result;
 use crate::backend::limits::{FAILURE_WORDS, FAILURES_IN_A_REPLAY};
 use crate::backend::{Cause, Description, Failure};
@@ -13,10 +13,11 @@ use std::mem::offset_of;
 use std::sync::Mutex;
 use std::sync::atomic::{Ordering, fence};
 
-/// A launch's id is its ticket's low bits, below [`IN_A_GRAPH`] and its kernel's number.
+/// A launch's id is its ticket's low bits, below [`IN_A_GRAPH`], its kernel's number and [`QUICK`].
 const TICKET_BITS: u32 = 45;
 pub(super) const IN_A_GRAPH: u64 = 1 << TICKET_BITS;
 const KERNEL_SHIFT: u32 = TICKET_BITS + 1;
+pub(super) const QUICK: u64 = 1 << 63;
 
 const RECORD_WORDS: usize = size_of::<Record>() / 8;
 /// More replays than can be under way, as each takes over two words of a journal. Being a power of
@@ -36,35 +37,55 @@ struct Record {
 
 #[repr(C)]
 pub(super) struct Ring {
-    claimant: u64,
-    listed: u32,
-    replay: u32,
     written: u64,
     unlisted: u64,
     /// Set before the first launch that prints.
     printed: u64,
     alarm: u64,
-    /// Only the device uses these, to end the threads that wait for one that has panicked.
-    deadline: [u64; 3],
     words: [u64; FAILURE_WORDS + RECORD_WORDS + Message::MOST_WORDS],
 }
 
 const _: () = assert!(
-    size_of::<Ring>() == 8 * (9 + 8192 + 70) && FAILURES_IN_A_REPLAY == 16,
+    size_of::<Ring>() == 8 * (4 + 8192 + 70) && FAILURES_IN_A_REPLAY == 16,
     "launch.cuh has the same numbers"
 );
+
+/// What all of a launch's threads may contend for, in the device's memory.
+#[repr(C)]
+#[derive(Default)]
+pub(super) struct Desk {
+    /// The launches that have panicked and printed. Each replay clears all up to its own number.
+    latest: [u64; 3],
+    listed: u32,
+    replay: u32,
+    deadline: u64,
+    attempts: u64,
+    read: u64,
+    mailbox: u64,
+}
+
+impl Desk {
+    /// Where the number of the running replay is.
+    pub const REPLAY: usize = offset_of!(Desk, replay);
+
+    pub fn of(ring: Mapped) -> Desk {
+        Desk {
+            mailbox: ring.on_device,
+            ..Desk::default()
+        }
+    }
+}
 
 /// The hidden last parameter of every kernel.
 #[repr(C)]
 pub(super) struct Hidden {
-    mailbox: u64,
+    desk: u64,
     id: u64,
 }
 
 static KERNELS: Mutex<Vec<&'static Description>> = Mutex::new(Vec::new());
 
-/// Gives a loaded kernel the number that its records carry. It is never zero, as `claimant` is
-/// at first.
+/// Gives a loaded kernel the number that its records carry. It is never zero, as those of a new [`Desk`] are.
 pub(super) fn enrol(kernel: &'static Description) -> u32 {
     let mut kernels = lock(&KERNELS);
     kernels.push(kernel);
@@ -72,7 +93,7 @@ pub(super) fn enrol(kernel: &'static Description) -> u32 {
 }
 
 pub(super) fn kernel_of(launch: u64) -> Option<&'static Description> {
-    let index = ((launch >> KERNEL_SHIFT) as usize).wrapping_sub(1);
+    let index = (((launch & !QUICK) >> KERNEL_SHIFT) as usize).wrapping_sub(1);
     lock(&KERNELS).get(index).copied()
 }
 
@@ -84,6 +105,8 @@ pub(super) fn words_for(program: &Program) -> usize {
 /// One stream's ring, in host memory that the device can write.
 pub(super) struct Mailbox {
     ring: Mapped,
+    /// The address of its [`Desk`].
+    desk: u64,
     read: Mutex<Read>,
     replays: Mutex<Replays>,
     printed: Mutex<Option<Printed>>,
@@ -112,35 +135,34 @@ impl Mailbox {
     /// The GPU's context is current.
     pub unsafe fn new(gpu: &Gpu) -> Result<&'static Mailbox> {
         // SAFETY: the context is current, and the memory is as large as a ring.
-        let ring = unsafe {
-            let (ring, alarm) = gpu.slabs.take_ring()?;
+        let (ring, desk) = unsafe {
+            let (ring, desk, alarm) = gpu.slabs.take_ring()?;
             (ring.pointer::<u8>()).write_bytes(0, offset_of!(Ring, words));
             (*ring.pointer::<Ring>()).alarm = alarm;
-            ring
+            (ring, desk)
         };
         Ok(Box::leak(Box::new(Mailbox {
             ring,
+            desk,
             read: Mutex::default(),
             replays: Mutex::default(),
             printed: Mutex::default(),
         })))
     }
 
-    /// `graph` is [`IN_A_GRAPH`] or zero.
+    /// `flags` may have [`IN_A_GRAPH`] and [`QUICK`].
     #[inline]
-    pub fn parameter(&self, kernel: u32, graph: u64, ticket: u64) -> Hidden {
+    pub fn parameter(&self, kernel: u32, flags: u64, ticket: u64) -> Hidden {
         Hidden {
-            mailbox: self.ring.on_device,
-            id: u64::from(kernel) << KERNEL_SHIFT | graph | ticket & (IN_A_GRAPH - 1),
+            desk: self.desk,
+            id: u64::from(kernel) << KERNEL_SHIFT | flags | ticket & (IN_A_GRAPH - 1),
         }
     }
 
-    /// Prepares for a graph, and gives the address of four 32-bit words. Each replay must clear
-    /// three of them, and make the last its own number.
+    /// Prepares for a graph, and gives the address of the [`Desk`].
     pub fn expect_replays(&self) -> u64 {
-        const { assert!(offset_of!(Ring, replay) == 12) };
         lock(&self.replays).tickets.resize(REPLAYS, 0);
-        self.ring.on_device
+        self.desk
     }
 
     /// Calls `start` with the next replay's number. Only one thread at a time may call this.
@@ -172,8 +194,13 @@ impl Mailbox {
         Ok(())
     }
 
-    pub fn write_printed(&self, wait: &dyn Fn() -> Result<()>) -> Result<()> {
-        (lock(&self.printed).as_mut()).map_or(Ok(()), |printed| printed.drain(wait))
+    pub fn write_printed(&self, gpu: &Gpu, wait: &dyn Fn() -> Result<()>) -> Result<()> {
+        let attempts = || {
+            gpu.bind()?;
+            // SAFETY: the context is current, and a desk is never freed.
+            unsafe { slab::fetch(self.desk + offset_of!(Desk, attempts) as u64) }
+        };
+        (lock(&self.printed).as_mut()).map_or(Ok(()), |printed| printed.drain(wait, attempts))
     }
 
     /// Empties the ring. Each launch that is in it has a ticket close to `recent`.

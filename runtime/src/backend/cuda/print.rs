@@ -5,7 +5,7 @@ use super::slab::Mapped;
 use crate::Result;
 use crate::backend::print::{self, CAPACITY, Piece};
 use chevrons_compiler::ir::Message;
-use std::sync::atomic::{Ordering, fence};
+use std::sync::atomic::{AtomicU64, Ordering, fence};
 
 #[repr(C)]
 struct Record {
@@ -19,7 +19,7 @@ struct Record {
 
 #[repr(C)]
 struct Ring {
-    attempts: u64,
+    has_news: AtomicU64,
     /// Keeps what the host writes off the device's cache line.
     gap: [u64; 15],
     read: u64,
@@ -48,17 +48,25 @@ impl Printed {
         self.0.on_device
     }
 
-    /// Writes out what has been printed. `synchronize` waits for the stream.
-    pub fn drain(&mut self, synchronize: impl FnOnce() -> Result<()>) -> Result<()> {
+    /// Writes out what has been printed. `synchronize` waits for the stream, and `attempts` gives
+    /// the device's count of pieces.
+    pub fn drain(
+        &mut self,
+        synchronize: impl Fn() -> Result<()>,
+        attempts: impl FnOnce() -> Result<u64>,
+    ) -> Result<()> {
         let ring = self.0.pointer::<Ring>();
-        // SAFETY: the ring is live. The device writes the first word, so it is read as volatile.
-        let (attempts, read) =
-            unsafe { ((&raw const (*ring).attempts).read_volatile(), (*ring).read) };
-        if attempts == read {
+        // SAFETY: the ring is live, and only this method writes `read`.
+        let (has_news, read) = unsafe { (&(*ring).has_news, (*ring).read) };
+        if has_news.load(Ordering::SeqCst) == 0 {
             return Ok(());
         }
-        // The newest records may belong to a launch that is still writing them.
-        synchronize()?;
+        // A launch sets this only as it begins to print, so the first wait lets it end. The second is
+        // for one that another thread has started since, and that may be writing the newest records.
+        has_news.store(0, Ordering::SeqCst);
+        let counted = synchronize().and_then(|()| attempts());
+        let counted = counted.and_then(|count| synchronize().map(|()| count));
+        let attempts = counted.inspect_err(|_| has_news.store(1, Ordering::SeqCst))?;
         let pieces = (read..attempts).take(CAPACITY).filter_map(|number| {
             let slot = number as usize % CAPACITY;
             // SAFETY: its launch has finished, and no other writes here until `read` moves.

@@ -1,13 +1,13 @@
-//! The host memory of a GPU's mailboxes. `cuMemHostAlloc` is slow and can wait for the device, so it
-//! is taken in slabs, which are never freed.
+//! The memory of a GPU's mailboxes and desks. To allocate it is slow and can wait for the device, so
+//! it is taken in slabs, which are never freed.
 
 use super::driver::call;
-use super::mailbox::Ring;
+use super::mailbox::{Desk, Ring};
 use crate::Result;
 use crate::base::sync::lock;
-use cudarc::driver::sys::CU_MEMHOSTALLOC_DEVICEMAP;
+use cudarc::driver::sys::{CU_MEMHOSTALLOC_DEVICEMAP, CUstream, CUstream_flags};
 use std::ptr;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Mutex, OnceLock};
 
@@ -58,32 +58,35 @@ impl Mapped {
 
 #[derive(Default)]
 pub(super) struct Slabs {
-    free: Mutex<Vec<Mapped>>,
+    free: Mutex<Vec<(Mapped, u64)>>,
     /// The word that a kernel sets once it has written to any mailbox.
     alarm: OnceLock<Mapped>,
 }
 
 impl Slabs {
-    /// Unset memory for a [`Ring`], and the alarm's address on the device.
+    /// Unset memory for a [`Ring`], and the addresses on the device of its [`Desk`] and of the alarm.
     ///
     /// # Safety
     ///
     /// The GPU's context is current.
-    pub unsafe fn take_ring(&self) -> Result<(Mapped, u64)> {
+    pub unsafe fn take_ring(&self) -> Result<(Mapped, u64, u64)> {
         let mut free = lock(&self.free);
         loop {
-            if let Some((ring, alarm)) = free.pop().zip(self.alarm.get()) {
-                return Ok((ring, alarm.on_device));
+            if let Some(((ring, desk), alarm)) = free.pop().zip(self.alarm.get()) {
+                return Ok((ring, desk, alarm.on_device));
             }
-            // SAFETY: the context is current, and the slab has room for a word.
-            let slab = unsafe {
-                let slab = Mapped::allocate(SLAB_BYTES)?;
-                slab.pointer::<u32>().write(0);
-                slab
+            // SAFETY: the context is current.
+            let slab = unsafe { Mapped::allocate(SLAB_BYTES)? };
+            let starts = (HEAD_BYTES..=SLAB_BYTES - RING_BYTES).step_by(RING_BYTES);
+            let rings = Vec::from_iter(starts.map(|start| slab.after(start)));
+            // SAFETY: likewise, and nothing else knows of the slab, which has room for a word.
+            let first = unsafe {
+                slab.pointer::<u64>().write(0);
+                upload(&Vec::from_iter(rings.iter().copied().map(Desk::of)))
+                    .inspect_err(|_| drop(call!(cuMemFreeHost(slab.pointer()))))?
             };
             self.alarm.get_or_init(|| slab);
-            let starts = (HEAD_BYTES..=SLAB_BYTES - RING_BYTES).step_by(RING_BYTES);
-            free.extend(starts.map(|start| slab.after(start)));
+            free.extend(rings.into_iter().zip((first..).step_by(size_of::<Desk>())));
         }
     }
 
@@ -91,8 +94,52 @@ impl Slabs {
     pub fn take_alarm(&self) -> bool {
         self.alarm.get().is_some_and(|alarm| {
             // SAFETY: the word is aligned and never freed, and the host reaches it only here.
-            let alarm = unsafe { AtomicU32::from_ptr(alarm.pointer()) };
+            let alarm = unsafe { AtomicU64::from_ptr(alarm.pointer()) };
             alarm.load(SeqCst) != 0 && alarm.swap(0, SeqCst) != 0
         })
+    }
+}
+
+/// Copies new desks to the device, and gives the address of the first.
+///
+/// # Safety
+///
+/// A context is current.
+unsafe fn upload(desks: &[Desk]) -> Result<u64> {
+    let (mut first, from, bytes) = (0, desks.as_ptr().cast(), size_of_val(desks));
+    // SAFETY: a context is current, both ranges have this size, and nothing else knows of the new one.
+    unsafe {
+        call!(cuMemAlloc_v2(&mut first, bytes))?;
+        apart(|stream| call!(cuMemcpyHtoDAsync_v2(first, from, bytes, stream)))
+            .inspect_err(|_| drop(call!(cuMemFree_v2(first))))?;
+    }
+    Ok(first)
+}
+
+/// Reads a word of a desk.
+///
+/// # Safety
+///
+/// Its GPU's context is current.
+pub(super) unsafe fn fetch(address: u64) -> Result<u64> {
+    let mut word = 0u64;
+    let to = (&raw mut word).cast();
+    // SAFETY: the context is current, and the copy has ended when `apart` returns.
+    unsafe { apart(|stream| call!(cuMemcpyDtoHAsync_v2(to, address, size_of::<u64>(), stream)))? };
+    Ok(word)
+}
+
+/// Makes a copy on a stream of its own, so that it waits for no kernel and joins no capture.
+///
+/// # Safety
+///
+/// A context is current.
+unsafe fn apart(copy: impl FnOnce(CUstream) -> Result<()>) -> Result<()> {
+    let (mut stream, flags) = (ptr::null_mut(), CUstream_flags::CU_STREAM_NON_BLOCKING);
+    // SAFETY: a context is current, and the stream is live until it is destroyed here.
+    unsafe {
+        call!(cuStreamCreate(&mut stream, flags as u32))?;
+        let copied = copy(stream).and_then(|()| call!(cuStreamSynchronize(stream)));
+        copied.and(call!(cuStreamDestroy_v2(stream)))
     }
 }

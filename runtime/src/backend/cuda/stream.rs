@@ -2,7 +2,7 @@
 
 use super::Gpu;
 use super::driver::{api, call, check};
-use super::mailbox::{IN_A_GRAPH, Mailbox};
+use super::mailbox::{IN_A_GRAPH, Mailbox, QUICK};
 use crate::backend::{Backend, Failure, Launch, Marker, RawStream, Shape, Transfer};
 use crate::{Error, ErrorKind, Result};
 use cudarc::driver::sys::{self, CUevent, CUresult, CUstream};
@@ -272,9 +272,8 @@ impl RawStream for CudaStream {
     unsafe fn launch(&self, launch: &mut Launch<'_>) -> Result<Option<Box<Failure>>> {
         self.enter()?;
         let function = launch.function;
-        let mut hidden = self
-            .mailbox()
-            .parameter(function.id, self.graph, launch.ticket);
+        let flags = self.graph | if launch.is_quick { QUICK } else { 0 };
+        let mut hidden = self.mailbox().parameter(function.id, flags, launch.ticket);
         if let Some(slot) = launch.parameters.last_mut() {
             *slot = (&raw mut hidden).cast();
         }
@@ -342,7 +341,7 @@ impl RawStream for CudaStream {
 
     fn write_printed(&self, wait: &dyn Fn() -> Result<()>) -> Result<()> {
         self.mailbox
-            .map_or(Ok(()), |mailbox| mailbox.write_printed(wait))
+            .map_or(Ok(()), |mailbox| mailbox.write_printed(self.gpu, wait))
     }
 }
 

@@ -111,7 +111,7 @@ pub(crate) fn load(
         Some(binding) => module::load_kernel(kernel, binding, device),
         None => calls::load(
             kernel,
-            source.unwrap_or_else(|| code.program.general()),
+            source.unwrap_or_else(|| &code.program.general().source),
             device,
             platform,
         ),

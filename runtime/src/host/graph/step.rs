@@ -2,7 +2,7 @@
 
 use crate::backend::limits::check_resident;
 use crate::backend::{Failure, Launch, Native, Place, RawStream, Shape};
-use crate::host::kernel::LoadedKernel;
+use crate::host::kernel::{LoadedKernel, Numbers};
 use crate::host::texture::RawView;
 use crate::{Device, Kernel, ParameterKind, Result};
 use std::ffi::c_void;
@@ -41,6 +41,7 @@ pub(crate) enum Step {
 pub(crate) struct Captured {
     loaded: &'static LoadedKernel,
     shape: Shape,
+    is_quick: bool,
     /// As in a [`Launch`]. They point into `_values`.
     parameters: Vec<*mut c_void>,
     _values: Vec<Vec<MaybeUninit<u64>>>,
@@ -98,6 +99,8 @@ impl Step {
         Ok(Step::Launch(Captured {
             loaded,
             shape,
+            // SAFETY: the caller vouches for the parameters.
+            is_quick: loaded.is_quick(unsafe { Numbers::new(&shape, parameters) }),
             parameters: pointers.chain([ptr::null_mut()]).collect(),
             _values: values,
             // SAFETY: it points only into memory that the launch uses, which the graph keeps.
@@ -132,6 +135,7 @@ impl Step {
                         function: &captured.loaded.function,
                         shape: &captured.shape,
                         ticket: number,
+                        is_quick: captured.is_quick,
                         parameters: &mut captured.parameters,
                         native: &*captured.native,
                     };

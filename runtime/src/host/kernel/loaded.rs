@@ -1,6 +1,7 @@
 //! A kernel on one device: the backend's function, and the variables that the host joins to it.
 
-use super::Kernel;
+use super::guard_cache::GuardCache;
+use super::{Kernel, Numbers};
 use crate::backend::limits::ATOMIC_WORD_BYTES;
 use crate::backend::{Description, Failure, Function, Launch, RawModule, RawStream};
 use crate::base::environment;
@@ -11,10 +12,13 @@ use crate::host::memory::Named;
 use crate::host::order::Needs;
 use crate::host::variable::Bindings;
 use crate::{Device, Error, ErrorKind, Result};
+use chevrons_compiler::guard::Fit;
 
 pub(crate) struct LoadedKernel {
     pub function: Function,
     pub needs: Needs,
+    /// The guard of its quick copy, if it is a general version that has one.
+    quick: Option<Box<GuardCache>>,
     /// Its `#[device]` statics, if it has any.
     pub variables: Option<Bindings>,
     /// The variables of CUDA files that it may touch, likewise.
@@ -98,7 +102,13 @@ impl Kernel {
             Some(loaded) => loaded?,
             None => (self.load_own(device, source)?, None),
         };
+        let is_general =
+            source.is_none() && !device.is_native() && self.definition.foreign.is_none();
+        let guard = is_general
+            .then(|| program.general().guard.clone())
+            .flatten();
         Ok(Box::leak(Box::new(LoadedKernel {
+            quick: guard.map(|it| Box::new(GuardCache::new(it))),
             needs: Needs {
                 failure_words: function.failure_words,
                 prints: program.needs.prints && !device.is_native(),
@@ -129,6 +139,12 @@ impl Kernel {
 }
 
 impl LoadedKernel {
+    /// Whether a launch may run its quick copy.
+    #[inline(always)]
+    pub fn is_quick(&self, numbers: Numbers<'_>) -> bool {
+        (self.quick.as_ref()).is_some_and(|guard| guard.fit(numbers) != Fit::Wrong)
+    }
+
     /// Whether a launch needs nothing but its size checked and its buffers ordered.
     pub fn is_plain(&self) -> bool {
         self.variables.is_none()

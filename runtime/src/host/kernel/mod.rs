@@ -183,7 +183,7 @@ impl Kernel {
 
     pub(crate) fn general_source(&self) -> Result<&str> {
         let program = self.program()?;
-        Ok(with_deep_stack(&|| program.general()))
+        Ok(&with_deep_stack(&|| program.general()).source)
     }
 
     /// The general version of the kernel, as loaded on `device`.

@@ -56,7 +56,9 @@ pub(super) unsafe fn submit(
         return None;
     };
     // SAFETY: the caller vouches for the parameters.
-    let variant = kernel.tight_variant(device, unsafe { Numbers::new(shape, parameters) })?;
+    let numbers = unsafe { Numbers::new(shape, parameters) };
+    let variant = kernel.tight_variant(device, numbers)?;
+    let is_quick = variant.loaded.is_quick(numbers);
     let (function, most) = (&variant.loaded.function, variant.fast_path);
     if *threads > most.threads || shape.shared_bytes as usize > most.shared_bytes {
         return None;
@@ -79,6 +81,7 @@ pub(super) unsafe fn submit(
         function,
         shape,
         ticket,
+        is_quick,
         parameters,
         native,
     };

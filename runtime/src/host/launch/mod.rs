@@ -61,7 +61,9 @@ unsafe fn submit(
     let device = device_for(kernel, config, uses)?;
     let shape = config.shape();
     // SAFETY: the caller vouches for the parameters.
-    let loaded = kernel.variant(device, unsafe { Numbers::new(&shape, parameters) })?;
+    let numbers = unsafe { Numbers::new(&shape, parameters) };
+    let loaded = kernel.variant(device, numbers)?;
+    let is_quick = loaded.is_quick(numbers);
     if !limits::check_shape(config, kernel, &loaded.function, device).map_err(failed)? {
         return Ok(());
     }
@@ -81,6 +83,7 @@ unsafe fn submit(
             function: &loaded.function,
             shape: &shape,
             ticket,
+            is_quick,
             parameters,
             native,
         };

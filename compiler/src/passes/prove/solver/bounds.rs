@@ -28,7 +28,7 @@ impl Solver {
     /// Those that come from the latest tests are first, since they suit the most launches.
     pub(super) fn lower_bounds(&mut self, sum: Sum) -> Vec<Claim> {
         let varying = sum.varying();
-        let mut bounds = match (varying.top(), self.found.get(&varying)) {
+        let mut bounds = match (varying.top(), self.found.get(&(varying, self.is_strict))) {
             (None, _) => vec![varying.into()],
             (_, Some(bounds)) => bounds.clone(),
             (Some((atom, times)), None) => match self.depth < DEPTH && self.step() {
@@ -37,9 +37,10 @@ impl Solver {
                     let bounds = self.eliminate(varying, atom, times);
                     self.depth -= 1;
                     let bounds = self.best_of(bounds);
-                    self.found.insert(varying, bounds.clone());
+                    self.found.insert((varying, self.is_strict), bounds.clone());
                     bounds
                 }
+                false if self.is_strict => Vec::new(),
                 false => Vec::from_iter(self.atoms.least(varying).map(|n| Sum::from(n).into())),
             },
         };
@@ -137,7 +138,8 @@ impl Solver {
             }
             _ => {}
         }
-        let limit = self.atoms.least(this * sign);
+        let is_allowed = sign > 0 || !self.is_strict || atom.rank == 0;
+        let limit = self.atoms.least(this * sign).filter(|_| is_allowed);
         rules.extend(limit.map(|limit| Claim::from(this * sign - limit)));
         rules
     }

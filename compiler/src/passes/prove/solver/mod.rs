@@ -36,6 +36,11 @@ impl From<Sum> for Claim {
 const STEPS_EACH: usize = 400;
 const STEPS: usize = 200_000;
 
+/// Whether the question is if some type is large enough.
+fn is_about_a_type(sum: Sum) -> bool {
+    sum.constant >= 1 << 30
+}
+
 #[derive(Default)]
 pub struct Solver {
     pub atoms: atoms::Atoms,
@@ -45,7 +50,9 @@ pub struct Solver {
     /// The positions of the facts that have each top atom.
     about: HashMap<Atom, Vec<usize>>,
     /// Lower bounds that have been found from the present facts.
-    found: HashMap<Sum, Vec<Claim>>,
+    found: HashMap<(Sum, bool), Vec<Claim>>,
+    /// Whether a bound has to come from tests, and not from the largest number that a variable can be.
+    is_strict: bool,
     steps: usize,
     last_step: usize,
     depth: usize,
@@ -78,6 +85,36 @@ impl Solver {
         self.search(sum)
     }
 
+    /// The same, but a premise need not hold for the launch at hand. It is one that a launch which
+    /// does not fail is likely to meet.
+    pub fn expect(&mut self, sum: Sum) -> Option<Given> {
+        let proof = self.prove(sum);
+        if proof == Some(Given::NOTHING) || is_about_a_type(sum) || self.atoms.is_negative(sum) {
+            return proof;
+        }
+        self.begin_question();
+        self.is_strict = true;
+        let bounds = self.lower_bounds(sum);
+        self.is_strict = false;
+        let is_possible =
+            |it: &&Claim| self.atoms.value(it.sum).is_some() && !self.atoms.is_negative(it.sum);
+        let Some(bound) = bounds.iter().find(is_possible) else {
+            return proof.filter(|_| self.is_certain(sum));
+        };
+        let premise = match self.surely(bound.sum, 3) {
+            Some(given) => given,
+            None => self.premises.natural(bound.sum),
+        };
+        Some(self.premises.both(premise, bound.given))
+    }
+
+    /// Whether a proof needs no premise of its own.
+    fn is_certain(&mut self, sum: Sum) -> bool {
+        self.begin_question();
+        let bounds = self.lower_bounds(sum);
+        bounds.iter().any(|it| self.surely(it.sum, 3).is_some())
+    }
+
     /// Notes what another launch would need for [`Self::prove`] to succeed.
     pub fn miss(&mut self, sum: Sum, is_urgent: bool) {
         self.begin_question();
@@ -104,6 +141,13 @@ impl Solver {
     }
 
     fn search(&mut self, sum: Sum) -> Option<Given> {
+        let was_strict = std::mem::take(&mut self.is_strict);
+        let found = self.search_freely(sum);
+        self.is_strict = was_strict;
+        found
+    }
+
+    fn search_freely(&mut self, sum: Sum) -> Option<Given> {
         if self.atoms.is_natural(sum) {
             return Some(Given::NOTHING);
         } else if self.atoms.is_negative(sum) {
@@ -122,8 +166,8 @@ impl Solver {
         }
         best.or_else(|| {
             let holds = |bound: &&Claim| self.atoms.value(bound.sum) >= Some(0);
-            // Where the question is whether a type is large enough, the widest margin lasts longest.
-            let skipped = self.tightest(&bounds).filter(|_| sum.constant >= 1 << 30);
+            // The widest margin lasts longest.
+            let skipped = self.tightest(&bounds).filter(|_| is_about_a_type(sum));
             let bound = bounds[skipped.unwrap_or(0)..].iter().find(holds)?;
             let premise = self.premises.natural(bound.sum);
             Some(self.premises.both(premise, bound.given))
