@@ -1,10 +1,12 @@
 //! Compares kernels in Rust with hand-written CUDA C++. `docs/performance.md` has the results.
 
 mod code;
+mod counts;
 mod launch;
 mod parallel;
 mod ports;
 mod problem;
+mod simulator;
 mod table;
 mod timing;
 
@@ -18,7 +20,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + 
 const USAGE: &str = "usage: cargo xtask bench [OPTION..] [KERNEL..]
 
   --keep FOLDER  leave each version's CUDA C++, PTX, cubin and machine code there
-  --record       store the instruction counts, in place of failing if one has grown
+  --record       store the counts, in place of failing if one has got worse
   --small        time small problems, which shows only that timing works";
 
 #[derive(Default)]
@@ -58,7 +60,7 @@ impl Options {
 /// A count that has grown, or a missing disassembler, is no reason to go without times.
 fn run() -> Result {
     let options = Options::parse(std::env::args().skip(1))?;
-    let counted = code::compare(&options);
+    let counted = counts::compare(&options);
     match (counted, time(&options)) {
         (Err(first), Err(second)) => Err(format!("{first}\n{second}").into()),
         (counted, timed) => counted.and(timed),
@@ -66,7 +68,7 @@ fn run() -> Result {
 }
 
 fn time(options: &Options) -> Result {
-    if !Device::current()?.is_cuda() {
+    if !Device::current()?.is_cuda() || (simulator::is_current() && !options.small) {
         println!("Nothing was timed, as the current device is not a GPU.");
         return Ok(());
     }

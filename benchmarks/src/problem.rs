@@ -11,15 +11,18 @@ pub enum Size {
     Tiny,
     /// Several blocks, with whatever remainders the kernel allows.
     Awkward,
+    /// Few enough threads to simulate, each with about as much to do as in the full problem.
+    Modest,
     /// As in the reference's header.
     Full,
 }
 
 impl Size {
-    pub fn pick<T>(self, tiny: T, awkward: T, full: T) -> T {
+    pub fn pick<T>(self, tiny: T, awkward: T, modest: T, full: T) -> T {
         match self {
             Size::Tiny => tiny,
             Size::Awkward => awkward,
+            Size::Modest => modest,
             Size::Full => full,
         }
     }
@@ -27,7 +30,7 @@ impl Size {
     /// The grid of a kernel that strides over its data.
     pub fn blocks(self, per_multiprocessor: usize) -> Result<usize> {
         let multiprocessors = Device::current()?.properties()?.multiprocessors;
-        Ok(self.pick(1, 3, per_multiprocessor * multiprocessors))
+        Ok(self.pick(1, 3, 2, per_multiprocessor * multiprocessors))
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::driver::Driver;
 use crate::process::{Run, build_binary, exists};
-use crate::{Result, environment, nvrtc, wheel};
+use crate::{Result, environment, nvrtc, simulator, wheel};
 
 pub fn run(arguments: &[&str]) -> Result {
     let driver = Driver::probe();
@@ -14,10 +14,21 @@ pub fn run(arguments: &[&str]) -> Result {
         // The stored counts are this release's.
         false => nvrtc::install("13.0")?,
     };
-    let simulated = driver.as_ref().is_some_and(Driver::is_simulated);
+    let real_gpu = driver.as_ref().is_some_and(|it| !it.is_simulated());
     // For a real GPU, the host has gigabytes of results to check.
-    build_binary("against_cuda", driver.is_some() && !simulated)?
-        .args(simulated.then_some("--small"))
+    let mut command = build_binary("against_cuda", real_gpu)?;
+    let scratch = tempfile::tempdir()?;
+    if !real_gpu && simulator::IS_SUPPORTED {
+        simulator::attach(&mut command)?;
+        command
+            // One for the variants, and one for the general versions.
+            .env("PTXSIM_DEVICES", "2")
+            // NVRTC has no machine code for this, so it gets the PTX that sm_90's is made from.
+            .env("PTXSIM_CC", "9.1")
+            .env("CHEVRONS_DEVICE", "cuda")
+            .env("PTXSIM_STATS", scratch.path().join("stats"));
+    }
+    command
         .args(arguments)
         .env("CHEVRONS_NVRTC", nvrtc)
         .env("NVDISASM", nvdisasm()?)

@@ -2,6 +2,7 @@
 
 use super::cubin::Cubin;
 use super::flow::Flow;
+use super::in_flight;
 use super::sass::{INSTRUCTION_BYTES, Instruction};
 use crate::Result;
 use std::collections::BTreeSet;
@@ -15,6 +16,8 @@ pub struct Figures {
     pub instructions: usize,
     /// The same, in one step of SGEMM's inner loop, however far that was unrolled.
     pub inner_loop: Option<usize>,
+    /// See [`in_flight`].
+    pub in_flight: usize,
     pub registers: u32,
     pub stack: u32,
     /// The kinds and widths of loads, such as `LDG.128 LDS.32`.
@@ -51,6 +54,7 @@ impl Figures {
         Ok(Figures {
             instructions: counted.len(),
             inner_loop,
+            in_flight: in_flight::most(code, &flow),
             registers: cubin.registers,
             stack: cubin.stack,
             loads: Vec::from_iter(loads).join(" "),

@@ -75,6 +75,12 @@ impl Flow {
         })
     }
 
+    /// Where a thread goes next unless it panics, with the next instruction first.
+    pub fn after(&self, index: usize) -> impl Iterator<Item = usize> {
+        let successors = self.successors[index].iter().copied();
+        successors.filter(|&to| !self.panics[to])
+    }
+
     /// The instructions that lie on a loop with this one.
     pub fn loop_around(&self, index: usize) -> impl Iterator<Item = usize> {
         let after = reach(&self.successors, self.successors[index].clone());

@@ -47,12 +47,53 @@ impl Instruction {
         self.text.starts_with('@') || self.text.contains(',')
     }
 
+    /// The width of an access to memory.
+    fn bits(&self) -> u32 {
+        let bits = |modifier: &str| modifier.trim_start_matches(['U', 'S']).parse().ok();
+        self.opcode().split('.').find_map(bits).unwrap_or(32)
+    }
+
     /// For a load from global or shared memory, the operation and its width in bits.
     pub fn load(&self) -> Option<(&str, u32)> {
-        let bits = |modifier: &str| modifier.trim_start_matches(['U', 'S']).parse().ok();
-        let bits = self.opcode().split('.').find_map(bits).unwrap_or(32);
-        matches!(self.name(), "LDG" | "LDS" | "LD").then(|| (self.name(), bits))
+        matches!(self.name(), "LDG" | "LDS" | "LD").then(|| (self.name(), self.bits()))
     }
+
+    pub fn is_global_load(&self) -> bool {
+        self.name() == "LDG"
+    }
+
+    fn operands(&self) -> impl Iterator<Item = &str> {
+        let rest = self.text.split_once(self.opcode());
+        rest.map_or("", |(_, rest)| rest).split(',').map(str::trim)
+    }
+
+    /// The registers that a load fills.
+    pub fn writes(&self) -> impl Iterator<Item = u32> {
+        let first = self.operands().find_map(register);
+        (first.into_iter()).flat_map(|first| first..first + self.bits().div_ceil(32))
+    }
+
+    /// The registers that it needs. Of a pair that arithmetic takes, only the first is named.
+    pub fn reads(&self) -> impl Iterator<Item = u32> {
+        let is_result = |&(place, operand): &(usize, &str)| place == 0 && operand.starts_with('R');
+        let sources = self.operands().enumerate().filter(move |it| !is_result(it));
+        sources.flat_map(|(_, operand)| {
+            let count = match operand.contains('[') {
+                true => 1 + u32::from(operand.contains(".64")),
+                false if matches!(self.name(), "ST" | "STG" | "STL" | "STS") => {
+                    self.bits().div_ceil(32)
+                }
+                false => 1,
+            };
+            register(operand).map_or(0..0, |first| first..first + count)
+        })
+    }
+}
+
+/// The thread's own register in an operand, such as 2 in `desc[UR4][R2.64]`.
+fn register(operand: &str) -> Option<u32> {
+    let mut words = operand.split(|c: char| !c.is_ascii_alphanumeric());
+    words.find_map(|word| word.strip_prefix('R')?.parse().ok())
 }
 
 /// Starting nvdisasm costs more than a kernel does, so it gets all their code end to end.

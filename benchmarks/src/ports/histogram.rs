@@ -49,7 +49,7 @@ const FULL: Launch = Launch::new(
 );
 
 fn problem(size: Size) -> Result<Box<dyn Problem>> {
-    let (n, blocks) = (size.pick(1, 13_007, N), size.blocks(8)?);
+    let (n, blocks) = (size.pick(1, 13_007, 1 << 19, N), size.blocks(8)?);
     let (mut data, mut bins) = (vec![0; n], [0u32; BINS]);
     fastrand::Rng::with_seed(1).fill(&mut data);
     data.iter().for_each(|&byte| bins[usize::from(byte)] += 1);

@@ -3,6 +3,7 @@
 #[macro_use]
 mod versions;
 
+mod groups;
 mod histogram;
 mod nbody;
 mod reduce;
@@ -14,6 +15,7 @@ mod softmax;
 mod stencil;
 mod transpose;
 
+pub use groups::{Column, Form, Group, Sheet};
 pub use versions::Version;
 
 use crate::Result;
@@ -36,6 +38,7 @@ pub static ALL: [Benchmark; 10] = [
 
 pub struct Benchmark {
     pub name: &'static str,
+    pub group: Group,
     pub kernel: fn(Version) -> &'static Kernel,
     /// Makes the data, on the current device.
     pub problem: fn(Size) -> Result<Box<dyn Problem>>,
@@ -44,6 +47,13 @@ pub struct Benchmark {
 }
 
 impl Benchmark {
+    /// What a piece of code is called in files and in the stored counts.
+    pub fn label(&self, Column { version, form }: Column) -> String {
+        let general = form == Form::General && version != Version::Reference;
+        let suffix = if general { ".general" } else { "" };
+        format!("{}.{}{suffix}", self.name, version.name())
+    }
+
     /// Makes the data, and checks the results of these versions on it.
     pub fn checked(&self, size: Size, versions: &[Version]) -> Result<Box<dyn Problem>> {
         let mut problem =
@@ -61,14 +71,14 @@ impl Benchmark {
 fn every_version_gives_the_hosts_results_on_every_device() {
     for device in Device::all() {
         device.make_current();
-        // Only a GPU runs CUDA C++, and only there does the general version differ.
-        let versions = match device.is_cuda() {
-            true => &Version::ALL[..],
-            false => &Version::DISTINCT[1..],
-        };
         for benchmark in &ALL {
+            let mut versions = benchmark.group.versions().to_vec();
+            // Only a GPU runs CUDA C++, and only there does the general version differ.
+            if !device.is_cuda() {
+                versions.retain(|it| !matches!(it, Version::Reference | Version::General));
+            }
             for size in [Size::Tiny, Size::Awkward] {
-                if let Err(error) = benchmark.checked(size, versions) {
+                if let Err(error) = benchmark.checked(size, &versions) {
                     panic!("{size:?} on {device}: {error}");
                 }
             }
@@ -77,9 +87,9 @@ fn every_version_gives_the_hosts_results_on_every_device() {
 }
 
 #[test]
-fn no_variant_of_a_port_has_a_check() {
-    for benchmark in &ALL {
-        for &version in &Version::DISTINCT[1..] {
+fn no_variant_of_a_regular_port_has_a_check() {
+    for benchmark in ALL.iter().filter(|each| each.group == Group::Regular) {
+        for version in [Version::Unchecked, Version::Safe, Version::Wide] {
             let program = chevrons::__private::program((benchmark.kernel)(version)).unwrap();
             let (variant, _) = program.tune(Some(&|input| benchmark.full.read(input)));
             let source = program.source(&variant);

@@ -67,11 +67,11 @@ fn problem(size: Size) -> Result<Box<dyn Problem>> {
     const EPS2: f32 = 0.01;
     /// The usual count for one pair.
     const FLOPS: usize = 20;
-    let n: usize = size.pick(1, BLOCK + 7, N);
+    let n: usize = size.pick(1, BLOCK + 7, 2 * BLOCK, N);
     let numbers = random(4 * n, 1);
     let bodies = numbers.as_chunks().0.iter();
     let bodies = Vec::from_iter(bodies.map(|&[x, y, z, m]| Float4::new([x, y, z, m.abs()])));
-    let output = Output::sampled(4 * n, size.pick(1, 1, 1021), |index| {
+    let output = Output::sampled(4 * n, size.pick(1, 1, 1, 1021), |index| {
         let (me, axis) = (bodies[index / 4], index % 4);
         let pull = |&other: &Float4| {
             let d = (other - me).to_array().map(f64::from);

@@ -59,7 +59,7 @@ const FULL: Launch = Launch::new(
 );
 
 fn problem(size: Size) -> Result<Box<dyn Problem>> {
-    let (n, blocks) = (size.pick(1, 7003, N), size.blocks(8)?);
+    let (n, blocks) = (size.pick(1, 7003, 1 << 17, N), size.blocks(8)?);
     // Without cancellation, the error is small beside the sum.
     let x = Vec::from_iter(random(n, 1).into_iter().map(f32::abs));
     let sum: f64 = x.iter().copied().map(f64::from).sum();

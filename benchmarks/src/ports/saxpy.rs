@@ -34,7 +34,7 @@ const FULL: Launch = Launch::new(
 );
 
 fn problem(size: Size) -> Result<Box<dyn Problem>> {
-    let n: usize = size.pick(1, 1001, N);
+    let n: usize = size.pick(1, 1001, 1 << 14, N);
     let (x, y) = data(n)?;
     y.of(Work::Bytes(12 * n), move |version, y| {
         launch_version!(version, saxpy<<<n.div_ceil(256), 256>>>(n as _, A, &x, y))

@@ -36,7 +36,7 @@ const FULL: Launch = Launch::new(
 );
 
 fn problem(size: Size) -> Result<Box<dyn Problem>> {
-    let (n, blocks) = (size.pick(1, 7003, N), size.blocks(32)?);
+    let (n, blocks) = (size.pick(1, 7003, 1 << 15, N), size.blocks(32)?);
     let (x, y) = data(n)?;
     y.of(
         Work::Bytes(12 * n),

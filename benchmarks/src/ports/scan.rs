@@ -71,7 +71,7 @@ const FULL: Launch = Launch::new(
 );
 
 fn problem(size: Size) -> Result<Box<dyn Problem>> {
-    let n: usize = size.pick(4, 2 * TILE + 148, N);
+    let n: usize = size.pick(4, 2 * TILE + 148, 16 * TILE, N);
     let tiles = n.div_ceil(TILE);
     let input = Vec::from_iter(random(n, 1).into_iter().map(f32::to_bits));
     // One buffer holds the sums and then the totals.

@@ -90,9 +90,14 @@ const FULL: Launch = Launch::new(
 );
 
 fn problem(size: Size) -> Result<Box<dyn Problem>> {
-    let (m, n, k) = size.pick((TILE, TILE, DEPTH), (TILE, 2 * TILE, 3 * DEPTH), (N, N, N));
+    let (m, n, k) = size.pick(
+        (TILE, TILE, DEPTH),
+        (TILE, 2 * TILE, 3 * DEPTH),
+        (TILE, TILE, 256),
+        (N, N, N),
+    );
     let (a, b) = (random(m * k, 1), random(k * n, 2));
-    let product = Output::sampled(m * n, size.pick(1, 1, 4099), |i| {
+    let product = Output::sampled(m * n, size.pick(1, 1, 7, 4099), |i| {
         let term = |p| f64::from(a[i / n * k + p]) * f64::from(b[p * n + i % n]);
         (0..k).map(term).sum()
     });

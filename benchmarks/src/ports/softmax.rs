@@ -70,7 +70,7 @@ const FULL: Launch = Launch::new(
 );
 
 fn problem(size: Size) -> Result<Box<dyn Problem>> {
-    let (rows, cols) = size.pick((1, 1), (3, 1301), (ROWS, COLS));
+    let (rows, cols) = size.pick((1, 1), (3, 1301), (8, COLS), (ROWS, COLS));
     let input = random(rows * cols, 1);
     let after = input.chunks(cols).flat_map(|row| {
         let sum: f64 = row.iter().map(|x| f64::from(x.exp())).sum();

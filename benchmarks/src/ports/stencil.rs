@@ -38,7 +38,7 @@ const FULL: Launch = Launch::new(
 
 fn problem(size: Size) -> Result<Box<dyn Problem>> {
     const BORDER: f32 = 2.0;
-    let (w, h): (usize, usize) = size.pick((1, 1), (67, 9), (N, N));
+    let (w, h): (usize, usize) = size.pick((1, 1), (67, 9), (512, 64), (N, N));
     let (c0, c1, grid) = (0.5, 0.125, (w.div_ceil(64), h.div_ceil(4)));
     let (v, mut after) = (random(w * h, 1), vec![BORDER; w * h]);
     for i in (1..h - 1).flat_map(|y| y * w + 1..(y + 1) * w - 1) {

@@ -46,7 +46,7 @@ const FULL: Launch = Launch::new(
 );
 
 fn problem(size: Size) -> Result<Box<dyn Problem>> {
-    let (rows, cols): (usize, usize) = size.pick((1, 1), (37, 70), (N, N));
+    let (rows, cols): (usize, usize) = size.pick((1, 1), (37, 70), (128, 128), (N, N));
     let (len, grid) = (rows * cols, (cols.div_ceil(TILE), rows.div_ceil(TILE)));
     let input = random(len, 1);
     let after = (0..len).map(|i| input[i % rows * cols + i / rows]);

@@ -15,16 +15,6 @@ pub enum Version {
 }
 
 impl Version {
-    pub const ALL: [Version; 5] = [
-        Self::Reference,
-        Self::Unchecked,
-        Self::Safe,
-        Self::Wide,
-        Self::General,
-    ];
-    /// Those whose code differs.
-    pub const DISTINCT: [Version; 4] = [Self::Reference, Self::Unchecked, Self::Safe, Self::Wide];
-
     pub fn name(self) -> &'static str {
         ["reference", "unchecked", "safe", "usize", "safe, general"][self as usize]
     }
@@ -87,6 +77,7 @@ macro_rules! benchmark {
 
         pub const BENCHMARK: super::Benchmark = super::Benchmark {
             name: $symbol,
+            group: super::Group::Regular,
             kernel: |version| match version {
                 super::Version::Reference => kernel_of!(reference::$name),
                 super::Version::Unchecked => kernel_of!(unchecked::$name),

@@ -1,14 +1,11 @@
-//! The counts in `counts.tsv`, which may not grow unnoticed.
+//! The counts in `counts.tsv`, which may not get worse unnoticed.
 
+use super::{Counts, Measure};
 use crate::Result;
-use std::collections::BTreeMap;
 
 const STORED: &str = include_str!("../../counts.tsv");
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/counts.tsv");
 const TOLERANCE_PERCENT: usize = 3;
-
-/// Instructions, by kernel and version.
-pub type Counts = BTreeMap<String, usize>;
 
 pub fn load() -> Result<Counts> {
     let parse = |line: &str| {
@@ -32,12 +29,19 @@ pub fn record(measured: Counts) -> Result {
         .map_err(|error| format!("{PATH}: {error}").into())
 }
 
+fn is_worse(name: &str, before: usize, now: usize) -> bool {
+    match name.ends_with(Measure::InFlight.suffix()) {
+        true => now < before,
+        false => now * 100 > before * (100 + TOLERANCE_PERCENT),
+    }
+}
+
 pub fn check(stored: &Counts, measured: &Counts) -> Result {
     let complaints = measured
         .iter()
         .filter_map(|(name, &now)| match stored.get(name) {
-            Some(before) if now * 100 <= before * (100 + TOLERANCE_PERCENT) => None,
-            Some(before) => Some(format!("{name} grew from {before} instructions to {now}\n")),
+            Some(before) if !is_worse(name, *before, now) => None,
+            Some(before) => Some(format!("{name} went from {before} to {now}\n")),
             None => Some(format!("{name} has no stored count\n")),
         });
     match String::from_iter(complaints) {
@@ -56,7 +60,14 @@ fn a_count_may_grow_by_three_percent_and_no_more() {
     assert!(
         grown
             .to_string()
-            .starts_with("scan safe grew from 100 instructions to 104")
+            .starts_with("scan safe went from 100 to 104")
     );
     assert!(check(&stored, &counts("scan usize", 1)).is_err());
+}
+
+#[test]
+fn the_loads_in_flight_may_rise_and_not_fall() {
+    let counts = |count| Counts::from([(Measure::InFlight.key("scan.safe"), count)]);
+    assert!(check(&counts(4), &counts(16)).is_ok());
+    assert!(check(&counts(4), &counts(3)).is_err());
 }

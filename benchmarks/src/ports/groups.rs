@@ -1,0 +1,91 @@
+//! Which benchmarks share tables and means, and what the columns of those tables are.
+
+use super::Benchmark;
+use super::Version::{self, *};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Group {
+    Regular,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// Specialised on the benchmark's launch.
+    Variant,
+    General,
+}
+
+/// One piece of machine code for each benchmark.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Column {
+    pub version: Version,
+    pub form: Form,
+}
+
+/// A table of each measure.
+pub struct Sheet {
+    pub title: &'static str,
+    /// With their headings.
+    pub columns: &'static [(&'static str, Column)],
+}
+
+const fn variant(version: Version) -> Column {
+    let form = Form::Variant;
+    Column { version, form }
+}
+
+const fn general(version: Version) -> Column {
+    let form = Form::General;
+    Column { version, form }
+}
+
+const REFERENCE: (&str, Column) = ("reference", general(Reference));
+
+const REGULAR: &[Sheet] = &[
+    Sheet {
+        title: "The variants that the regular kernels' launches get",
+        columns: &[
+            REFERENCE,
+            ("unchecked", variant(Unchecked)),
+            ("safe", variant(Safe)),
+            ("usize", variant(Wide)),
+        ],
+    },
+    Sheet {
+        title: "The general versions of the regular kernels",
+        columns: &[
+            REFERENCE,
+            ("unchecked", general(Unchecked)),
+            ("safe", general(Safe)),
+            ("usize", general(Wide)),
+        ],
+    },
+];
+
+impl Group {
+    pub const ALL: [Group; 1] = [Group::Regular];
+
+    /// Those that each member has, and that are timed. The reference comes first.
+    pub fn versions(self) -> &'static [Version] {
+        match self {
+            Group::Regular => &[Reference, Unchecked, Safe, Wide, General],
+        }
+    }
+
+    pub fn sheets(self) -> &'static [Sheet] {
+        match self {
+            Group::Regular => REGULAR,
+        }
+    }
+
+    /// Those of all the sheets, with the reference once.
+    pub fn columns(self) -> impl Iterator<Item = Column> {
+        let ports = self.sheets().iter().flat_map(|sheet| &sheet.columns[1..]);
+        [&REFERENCE].into_iter().chain(ports).map(|it| it.1)
+    }
+
+    pub fn among<'a>(self, benchmarks: &[&'a Benchmark]) -> Vec<&'a Benchmark> {
+        let all = benchmarks.iter().copied();
+        all.filter(|each| each.group == self).collect()
+    }
+}
