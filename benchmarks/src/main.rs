@@ -7,6 +7,7 @@ mod parallel;
 mod ports;
 mod problem;
 mod simulator;
+mod sparse;
 mod table;
 mod timing;
 

@@ -3,6 +3,8 @@
 use crate::Result;
 use crate::ports::Version;
 use chevrons::prelude::*;
+use std::borrow::Cow;
+use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Size {
@@ -45,6 +47,9 @@ pub enum Work {
 pub trait Problem: Send {
     fn work(&self) -> Work;
 
+    /// Queues whatever makes the next launch do the same work as the first.
+    fn reset(&mut self) -> Result;
+
     /// Queues one launch.
     fn launch(&mut self, version: Version) -> Result;
 
@@ -60,6 +65,10 @@ pub struct Output<T> {
     pub step: usize,
     /// The error allowed, as a fraction of the mean magnitude or the element's own if larger.
     pub tolerance: f64,
+    /// The elements that may come in any order.
+    pub unordered: Range<usize>,
+    /// Whether a launch would do other work if it found `after` in place of `before`.
+    pub changes_the_work: bool,
 }
 
 impl<T: Element + Into<f64>> Output<T> {
@@ -74,6 +83,8 @@ impl<T: Element + Into<f64>> Output<T> {
             after,
             step,
             tolerance,
+            unordered: 0..0,
+            changes_the_work: false,
         }
     }
 
@@ -83,7 +94,11 @@ impl<T: Element + Into<f64>> Output<T> {
         launch: impl FnMut(Version, &mut Buffer<T>) -> chevrons::Result<()> + Send + 'static,
     ) -> Result<Box<dyn Problem>> {
         let buffer = Buffer::zeroed(self.before.len())?;
+        let before = self
+            .changes_the_work
+            .then(|| Buffer::from_slice(&self.before));
         Ok(Box::new(Prepared {
+            before: before.transpose()?,
             output: self,
             buffer,
             work,
@@ -91,14 +106,24 @@ impl<T: Element + Into<f64>> Output<T> {
         }))
     }
 
+    fn sorted<'a>(&self, elements: &'a [T]) -> Cow<'a, [T]> {
+        let mut elements = Cow::from(elements);
+        if !self.unordered.is_empty() {
+            let part = &mut elements.to_mut()[self.unordered.clone()];
+            part.sort_by(|&a, &b| a.into().total_cmp(&b.into()));
+        }
+        elements
+    }
+
     fn compare(&self, got: &[T]) -> Result {
         assert_eq!(self.after.len(), got.len().div_ceil(self.step));
         if let Some(index) = got.iter().position(|&value| value.into().is_nan()) {
             return Err(format!("element {index} is NaN, or was never written").into());
         }
-        let magnitudes = self.after.iter().map(|&value| value.into().abs());
+        let (got, after) = (self.sorted(got), self.sorted(&self.after));
+        let magnitudes = after.iter().map(|&value| value.into().abs());
         let mean = magnitudes.sum::<f64>() / self.after.len() as f64;
-        for (index, &wanted) in (0..).step_by(self.step).zip(&self.after) {
+        for (index, &wanted) in (0..).step_by(self.step).zip(after.iter()) {
             let (got, wanted): (f64, f64) = (got[index].into(), wanted.into());
             if (got - wanted).abs() > self.tolerance * mean.max(wanted.abs()) {
                 return Err(format!("element {index} is {got}, and should be {wanted}").into());
@@ -122,6 +147,7 @@ impl Output<f32> {
 struct Prepared<T, F> {
     output: Output<T>,
     buffer: Buffer<T>,
+    before: Option<Buffer<T>>,
     work: Work,
     launch: F,
 }
@@ -133,6 +159,11 @@ where
 {
     fn work(&self) -> Work {
         self.work
+    }
+
+    fn reset(&mut self) -> Result {
+        let mut before = self.before.iter();
+        Ok(before.try_for_each(|before| self.buffer.copy_from(before))?)
     }
 
     fn launch(&mut self, version: Version) -> Result {
@@ -164,4 +195,15 @@ fn a_wrong_or_unwritten_element_is_found() {
     assert!(output.compare(&[0.0, 1.0, 2.0, f32::NAN]).is_err());
     let exact = Output::exact(vec![0], [u32::MAX]);
     assert!(exact.compare(&[u32::MAX - 1]).is_err());
+}
+
+#[test]
+fn only_the_unordered_elements_may_move() {
+    let output = Output {
+        unordered: 1..3,
+        ..Output::exact(vec![0u32; 3], [5, 7, 6])
+    };
+    assert!(output.compare(&[5, 6, 7]).is_ok());
+    assert!(output.compare(&[6, 5, 7]).is_err());
+    assert!(output.compare(&[5, 6, 6]).is_err());
 }

@@ -64,7 +64,10 @@ fn table(
     for batch in benchmarks.chunks(AT_ONCE) {
         let problems = parallel::map(batch, |each| each.checked(size, versions))?;
         for (benchmark, mut problem) in batch.iter().zip(problems) {
-            let seconds = medians(size, timed.len(), |index| problem.launch(timed[index]))?;
+            let seconds = medians(size, timed.len(), |index| {
+                problem.reset()?;
+                span(|| problem.launch(timed[index]))
+            })?;
             let percent = |work: usize, limit: f64| 100.0 * work as f64 / seconds[safe] / limit;
             let share = match problem.work() {
                 Work::Bytes(n) => format!("{:.0}% of bandwidth", percent(n, limits.bytes)),
@@ -85,16 +88,27 @@ fn table(
     Ok(table)
 }
 
+/// The events before and after a piece of work.
+type Span = (Event, Event);
+
+fn span(queue: impl FnOnce() -> Result) -> Result<Span> {
+    let start = Event::record()?;
+    queue()?;
+    Ok((start, Event::record()?))
+}
+
 /// The median seconds of each of `count` pieces of work. They take turns, so that a change of clock
 /// speed affects all alike, and nothing waits until the end, so that the GPU is never idle.
-fn medians(size: Size, count: usize, mut queue: impl FnMut(usize) -> Result) -> Result<Vec<f64>> {
+fn medians(
+    size: Size,
+    count: usize,
+    mut queue: impl FnMut(usize) -> Result<Span>,
+) -> Result<Vec<f64>> {
     let (warm_up, timed) = rounds(size);
     let mut spans = Vec::from_iter((0..count).map(|_| Vec::new()));
     for round in 0..warm_up + timed {
         for index in (0..count).map(|turn| (round + turn) % count) {
-            let start = Event::record()?;
-            queue(index)?;
-            spans[index].push((start, Event::record()?));
+            spans[index].push(queue(index)?);
         }
     }
     Device::current()?.synchronize()?;
@@ -114,7 +128,7 @@ fn medians(size: Size, count: usize, mut queue: impl FnMut(usize) -> Result) -> 
 fn copy_bandwidth(size: Size) -> Result<f64> {
     let len = if size == Size::Full { 1 << 26 } else { 1000 };
     let (from, mut to) = (Buffer::from_slice(&random(len, 1))?, Buffer::zeroed(len)?);
-    let seconds = medians(size, 1, |_| Ok(to.copy_from(&from)?))?[0];
+    let seconds = medians(size, 1, |_| span(|| Ok(to.copy_from(&from)?)))?[0];
     Ok((2 * len * size_of::<f32>()) as f64 / seconds)
 }
 
@@ -137,7 +151,7 @@ fn peak_flops(size: Size) -> Result<f64> {
     let start = random(blocks * 256 * CHAINS, 1);
     let mut values = Buffer::from_slice(start.as_chunks().0)?;
     let seconds = medians(size, 1, |_| {
-        Ok(launch!(multiply_adds<<<blocks, 256>>>(-0.999, &mut values))?)
+        span(|| Ok(launch!(multiply_adds<<<blocks, 256>>>(-0.999, &mut values))?))
     })?[0];
     Ok((2 * start.len() * STEPS) as f64 / seconds)
 }

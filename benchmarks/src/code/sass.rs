@@ -58,8 +58,9 @@ impl Instruction {
         matches!(self.name(), "LDG" | "LDS" | "LD").then(|| (self.name(), self.bits()))
     }
 
+    /// A generic load counts too, since ptxas can nearly always tell when an address is shared.
     pub fn is_global_load(&self) -> bool {
-        self.name() == "LDG"
+        matches!(self.name(), "LDG" | "LD")
     }
 
     fn operands(&self) -> impl Iterator<Item = &str> {

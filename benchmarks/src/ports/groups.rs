@@ -5,7 +5,10 @@ use super::Version::{self, *};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Group {
+    /// Indices come from positions and sizes.
     Regular,
+    /// Indices come from memory, or the data is packed.
+    Irregular,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,19 +65,30 @@ const REGULAR: &[Sheet] = &[
     },
 ];
 
+const IRREGULAR: &[Sheet] = &[Sheet {
+    title: "The irregular kernels, in plain safe Rust",
+    columns: &[
+        REFERENCE,
+        ("variant", variant(Safe)),
+        ("general", general(Safe)),
+    ],
+}];
+
 impl Group {
-    pub const ALL: [Group; 1] = [Group::Regular];
+    pub const ALL: [Group; 2] = [Group::Regular, Group::Irregular];
 
     /// Those that each member has, and that are timed. The reference comes first.
     pub fn versions(self) -> &'static [Version] {
         match self {
             Group::Regular => &[Reference, Unchecked, Safe, Wide, General],
+            Group::Irregular => &[Reference, Safe, General],
         }
     }
 
     pub fn sheets(self) -> &'static [Sheet] {
         match self {
             Group::Regular => REGULAR,
+            Group::Irregular => IRREGULAR,
         }
     }
 

@@ -36,6 +36,7 @@ versions! {
 }
 
 benchmark!(
+    Regular,
     "reference/histogram.cu",
     "histogram",
     fn histogram(n: u32, data: *const u8, bins: *mut u32)

@@ -3,15 +3,19 @@
 #[macro_use]
 mod versions;
 
+mod bfs;
 mod groups;
 mod histogram;
+mod int4_gemv;
 mod nbody;
 mod reduce;
 mod saxpy;
 mod saxpy_vec4;
 mod scan;
+mod scatter_add;
 mod sgemm;
 mod softmax;
+mod spmv;
 mod stencil;
 mod transpose;
 
@@ -23,7 +27,7 @@ use crate::launch::Launch;
 use crate::problem::{Problem, Size};
 use chevrons::{Device, Kernel};
 
-pub static ALL: [Benchmark; 10] = [
+pub static ALL: [Benchmark; 14] = [
     saxpy::BENCHMARK,
     saxpy_vec4::BENCHMARK,
     reduce::BENCHMARK,
@@ -34,6 +38,10 @@ pub static ALL: [Benchmark; 10] = [
     stencil::BENCHMARK,
     softmax::BENCHMARK,
     nbody::BENCHMARK,
+    spmv::BENCHMARK,
+    scatter_add::BENCHMARK,
+    bfs::BENCHMARK,
+    int4_gemv::BENCHMARK,
 ];
 
 pub struct Benchmark {

@@ -51,6 +51,7 @@ versions! {
 }
 
 benchmark!(
+    Regular,
     "reference/nbody.cu",
     "nbody",
     fn nbody(n: u32, eps2: f32, bodies: *const Float4, accelerations: *mut Float4)

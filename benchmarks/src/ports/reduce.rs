@@ -8,7 +8,7 @@ const WARPS: usize = BLOCK / WARP_SIZE;
 
 /// Lane 0 gets the sum over the first `WIDTH` lanes.
 #[device]
-fn warp_sum<const WIDTH: usize>(mut v: f32) -> f32 {
+pub fn warp_sum<const WIDTH: usize>(mut v: f32) -> f32 {
     let mut distance = WIDTH / 2;
     #[unroll]
     while distance > 0 {
@@ -49,7 +49,7 @@ versions! {
     }
 }
 
-benchmark!("reference/reduce.cu", "reduce", fn reduce(n: u32, x: *const f32, sum: *mut f32));
+benchmark!(Regular, "reference/reduce.cu", "reduce", fn reduce(n: u32, x: *const f32, sum: *mut f32));
 
 const N: usize = 1 << 26;
 const FULL: Launch = Launch::new(

@@ -15,7 +15,7 @@ versions! {
     }
 }
 
-benchmark!("reference/saxpy.cu", "saxpy", fn saxpy(n: u32, a: f32, x: *const f32, y: *mut f32));
+benchmark!(Regular, "reference/saxpy.cu", "saxpy", fn saxpy(n: u32, a: f32, x: *const f32, y: *mut f32));
 
 pub const A: f32 = 0.75;
 

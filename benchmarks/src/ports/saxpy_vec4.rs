@@ -23,6 +23,7 @@ versions! {
 }
 
 benchmark!(
+    Regular,
     "reference/saxpy_vec4.cu",
     "saxpy_vec4",
     fn saxpy_vec4(n: u32, a: f32, x: *const f32, y: *mut f32)

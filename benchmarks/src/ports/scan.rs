@@ -58,6 +58,7 @@ versions! {
 }
 
 benchmark!(
+    Regular,
     "reference/scan.cu",
     "scan",
     fn scan(n: u32, input: *const u32, output: *mut u32, totals: *mut u32)

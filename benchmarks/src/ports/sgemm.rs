@@ -70,6 +70,7 @@ versions! {
 }
 
 benchmark!(
+    Regular,
     "reference/sgemm.cu",
     "sgemm",
     fn sgemm(m: i32, n: i32, k: i32, a: *const f32, b: *const f32, c: *mut f32)

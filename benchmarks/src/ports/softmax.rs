@@ -56,6 +56,7 @@ versions! {
 }
 
 benchmark!(
+    Regular,
     "reference/softmax.cu",
     "softmax",
     fn softmax(cols: i32, input: *const f32, output: *mut f32)

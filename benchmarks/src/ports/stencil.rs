@@ -17,6 +17,7 @@ versions! {
 }
 
 benchmark!(
+    Regular,
     "reference/stencil.cu",
     "stencil",
     fn stencil(w: i32, h: i32, c0: f32, c1: f32, input: *const f32, output: *mut f32)

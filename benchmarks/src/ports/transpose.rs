@@ -33,6 +33,7 @@ versions! {
 }
 
 benchmark!(
+    Regular,
     "reference/transpose.cu",
     "transpose",
     fn transpose(rows: i32, cols: i32, input: *const f32, output: *mut f32)

@@ -6,7 +6,7 @@ pub enum Version {
     Reference,
     /// No bounds checks and no zeroing, with `u32` dimensions.
     Unchecked,
-    /// Safe, with `u32` dimensions as in the references.
+    /// Safe. A regular kernel has `u32` dimensions, as in its reference.
     Safe,
     /// Safe, with `usize` throughout.
     Wide,
@@ -64,26 +64,52 @@ macro_rules! versions {
     };
 }
 
-/// Declares the reference as a foreign kernel, and the benchmark of the module's `problem` and
-/// `FULL`.
-macro_rules! benchmark {
-    ($source:tt, $symbol:tt, fn $name:ident $parameters:tt) => {
-        mod reference {
-            use super::*;
+/// Puts a kernel, just as it is, in the modules of `Safe` and `General`.
+macro_rules! plain {
+    ($($code:tt)*) => {
+        module!(safe, $($code)*);
+        module!(general, $($code)*);
+    };
+}
 
+macro_rules! module {
+    ($module:ident, $($code:tt)*) => {
+        mod $module {
+            use super::*;
+            $($code)*
+        }
+    };
+}
+
+/// Declares the reference as a foreign kernel, and the benchmark of the module's `problem` and
+/// `FULL`. The `Group` says which versions the module has.
+macro_rules! benchmark {
+    (Regular, $($rest:tt)*) => {
+        benchmark!(@ Regular [Unchecked unchecked, Wide wide] $($rest)*);
+    };
+    (Irregular, $($rest:tt)*) => {
+        benchmark!(@ Irregular [] $($rest)*);
+    };
+    (
+        @ $group:ident [$($version:ident $module:ident),*]
+        $source:tt, $symbol:tt, fn $name:ident $parameters:tt
+    ) => {
+        module! {
+            reference,
             #[kernel(source = $source, name = $symbol)]
             pub unsafe fn $name $parameters;
         }
 
         pub const BENCHMARK: super::Benchmark = super::Benchmark {
             name: $symbol,
-            group: super::Group::Regular,
+            group: super::Group::$group,
             kernel: |version| match version {
                 super::Version::Reference => kernel_of!(reference::$name),
-                super::Version::Unchecked => kernel_of!(unchecked::$name),
                 super::Version::Safe => kernel_of!(safe::$name),
-                super::Version::Wide => kernel_of!(wide::$name),
                 super::Version::General => kernel_of!(general::$name),
+                $(super::Version::$version => kernel_of!($module::$name),)*
+                #[allow(unreachable_patterns)]
+                other => unreachable!("{} has no {other:?} version", $symbol),
             },
             problem,
             full: FULL,
@@ -91,18 +117,28 @@ macro_rules! benchmark {
     };
 }
 
-/// `launch!`, of a version that is chosen at run time. Write dimensions as `n as _`.
-macro_rules! launch_version {
+/// `launch!`, of a version of `plain!` that is chosen at run time. Write dimensions as `n as _`.
+macro_rules! launch_plain {
     ($version:expr, $($launch:tt)*) => {
         match $version {
             // SAFETY: each problem keeps to its reference's header. The tests make the same
             // launches of the safe versions on the checked device.
             super::Version::Reference => unsafe { launch!(reference::$($launch)*) },
-            // SAFETY: likewise.
-            super::Version::Unchecked => unsafe { launch!(unchecked::$($launch)*) },
             super::Version::Safe => launch!(safe::$($launch)*),
-            super::Version::Wide => launch!(wide::$($launch)*),
             super::Version::General => launch!(general::$($launch)*),
+            other => unreachable!("there is no {other:?} version"),
+        }
+    };
+}
+
+/// The same for `versions!`.
+macro_rules! launch_version {
+    ($version:expr, $($launch:tt)*) => {
+        match $version {
+            // SAFETY: as for the reference.
+            super::Version::Unchecked => unsafe { launch!(unchecked::$($launch)*) },
+            super::Version::Wide => launch!(wide::$($launch)*),
+            other => launch_plain!(other, $($launch)*),
         }
     };
 }
