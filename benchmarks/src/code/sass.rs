@@ -58,9 +58,9 @@ impl Instruction {
         matches!(self.name(), "LDG" | "LDS" | "LD").then(|| (self.name(), self.bits()))
     }
 
-    /// A generic load counts too, since ptxas can nearly always tell when an address is shared.
+    /// Generic loads are left out: in these kernels they only watch for a panic.
     pub fn is_global_load(&self) -> bool {
-        matches!(self.name(), "LDG" | "LD")
+        self.name() == "LDG"
     }
 
     fn operands(&self) -> impl Iterator<Item = &str> {

@@ -9,6 +9,8 @@ pub enum Group {
     Regular,
     /// Indices come from memory, or the data is packed.
     Irregular,
+    /// The work depends on a value that the C++ can take only at run time.
+    Values,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,14 +76,25 @@ const IRREGULAR: &[Sheet] = &[Sheet {
     ],
 }];
 
+const VALUES: &[Sheet] = &[Sheet {
+    title: "The kernels with a value that can be compiled in",
+    columns: &[
+        REFERENCE,
+        ("plain", variant(Safe)),
+        ("specialised", variant(Specialised)),
+        ("general", general(Safe)),
+    ],
+}];
+
 impl Group {
-    pub const ALL: [Group; 2] = [Group::Regular, Group::Irregular];
+    pub const ALL: [Group; 3] = [Group::Regular, Group::Irregular, Group::Values];
 
     /// Those that each member has, and that are timed. The reference comes first.
     pub fn versions(self) -> &'static [Version] {
         match self {
             Group::Regular => &[Reference, Unchecked, Safe, Wide, General],
             Group::Irregular => &[Reference, Safe, General],
+            Group::Values => &[Reference, Safe, Specialised, General],
         }
     }
 
@@ -89,6 +102,7 @@ impl Group {
         match self {
             Group::Regular => REGULAR,
             Group::Irregular => IRREGULAR,
+            Group::Values => VALUES,
         }
     }
 

@@ -4,6 +4,8 @@
 mod versions;
 
 mod bfs;
+mod convolution;
+mod divide;
 mod groups;
 mod histogram;
 mod int4_gemv;
@@ -27,7 +29,7 @@ use crate::launch::Launch;
 use crate::problem::{Problem, Size};
 use chevrons::{Device, Kernel};
 
-pub static ALL: [Benchmark; 14] = [
+pub static ALL: [Benchmark; 16] = [
     saxpy::BENCHMARK,
     saxpy_vec4::BENCHMARK,
     reduce::BENCHMARK,
@@ -42,6 +44,8 @@ pub static ALL: [Benchmark; 14] = [
     scatter_add::BENCHMARK,
     bfs::BENCHMARK,
     int4_gemv::BENCHMARK,
+    convolution::BENCHMARK,
+    divide::BENCHMARK,
 ];
 
 pub struct Benchmark {

@@ -10,13 +10,22 @@ pub enum Version {
     Safe,
     /// Safe, with `usize` throughout.
     Wide,
+    /// `Safe`, with a parameter that is marked `#[specialise]`.
+    Specialised,
     /// The same code as `Safe`, but never specialised on a launch.
     General,
 }
 
 impl Version {
     pub fn name(self) -> &'static str {
-        ["reference", "unchecked", "safe", "usize", "safe, general"][self as usize]
+        [
+            "reference",
+            "unchecked",
+            "safe",
+            "usize",
+            "specialised",
+            "safe, general",
+        ][self as usize]
     }
 }
 
@@ -72,6 +81,14 @@ macro_rules! plain {
     };
 }
 
+/// Like `plain!`, with the first parameter's `#[specialise]` only in the module of `Specialised`.
+macro_rules! specialised {
+    ($(#$attribute:tt)* pub fn $name:ident(#[specialise] $($parameters:tt)*) $body:tt) => {
+        plain!($(#$attribute)* pub fn $name($($parameters)*) $body);
+        module!(specialised, $(#$attribute)* pub fn $name(#[specialise] $($parameters)*) $body);
+    };
+}
+
 macro_rules! module {
     ($module:ident, $($code:tt)*) => {
         mod $module {
@@ -89,6 +106,9 @@ macro_rules! benchmark {
     };
     (Irregular, $($rest:tt)*) => {
         benchmark!(@ Irregular [] $($rest)*);
+    };
+    (Values, $($rest:tt)*) => {
+        benchmark!(@ Values [Specialised specialised] $($rest)*);
     };
     (
         @ $group:ident [$($version:ident $module:ident),*]
@@ -138,6 +158,16 @@ macro_rules! launch_version {
             // SAFETY: as for the reference.
             super::Version::Unchecked => unsafe { launch!(unchecked::$($launch)*) },
             super::Version::Wide => launch!(wide::$($launch)*),
+            other => launch_plain!(other, $($launch)*),
+        }
+    };
+}
+
+/// The same for `specialised!`.
+macro_rules! launch_specialised {
+    ($version:expr, $($launch:tt)*) => {
+        match $version {
+            super::Version::Specialised => launch!(specialised::$($launch)*),
             other => launch_plain!(other, $($launch)*),
         }
     };
