@@ -13,6 +13,7 @@ pub struct Launch {
 
 pub enum Argument {
     Integer(usize),
+    /// Or a struct of floats.
     Float,
     /// With its length.
     Slice(usize),

@@ -42,6 +42,7 @@ pub enum Work {
     /// Each input read once, and each output written once.
     Bytes(usize),
     Flops(usize),
+    Unknown,
 }
 
 pub trait Problem: Send {

@@ -27,7 +27,7 @@ pub fn compare(benchmarks: &[&Benchmark], size: Size) -> Result {
         flops: peak_flops(size)?,
     };
     println!(
-        "Median times of {} launches on {}, as multiples of the reference's.\n\
+        "Median times of {} launches on {}, as multiples of the first column's.\n\
          A copy moved {:.0} GB/s, and multiply-adds alone ran at {:.1} TFLOP/s.\n",
         rounds(size).1,
         Device::current()?,
@@ -52,14 +52,17 @@ fn table(
     size: Size,
     limits: &Limits,
 ) -> Result<Table> {
-    // The reference is timed twice, to show the noise.
-    let timed = [versions, &[Version::Reference]].concat();
+    // The first is timed twice, to show the noise.
+    let (timed, again) = (
+        [versions, &versions[..1]].concat(),
+        format!("{} again", versions[0].name()),
+    );
     let safe = timed.iter().position(|&it| it == Version::Safe);
     let safe = safe.ok_or("a group has no safe version")?;
     let headings = ["Kernel"]
         .into_iter()
         .chain(versions.iter().map(|it| it.name()));
-    let mut table = Table::new(headings.chain(["reference again", "safe, share of the limit"]));
+    let mut table = Table::new(headings.chain([&again, "safe, share of the limit"]));
     let mut all = Vec::new();
     for batch in benchmarks.chunks(AT_ONCE) {
         let problems = parallel::map(batch, |each| each.checked(size, versions))?;
@@ -71,6 +74,7 @@ fn table(
             let percent = |work: usize, limit: f64| 100.0 * work as f64 / seconds[safe] / limit;
             let share = match problem.work() {
                 Work::Bytes(n) => format!("{:.0}% of bandwidth", percent(n, limits.bytes)),
+                Work::Unknown => String::new(),
                 Work::Flops(n) => format!("{:.0}% of FLOP/s", percent(n, limits.flops)),
             };
             let ratios = Vec::from_iter(seconds.iter().map(|each| each / seconds[0]));

@@ -19,6 +19,7 @@ pub struct Figures {
     /// See [`in_flight`].
     pub in_flight: usize,
     pub registers: u32,
+    /// In bytes, with each function's frame once, since a cubin's own figure omits recursive ones.
     pub stack: u32,
     /// The kinds and widths of loads, such as `LDG.128 LDS.32`.
     pub loads: String,
@@ -45,6 +46,8 @@ impl Figures {
         let loads: BTreeSet<_> = counted.iter().filter_map(|&i| code[i].load()).collect();
         let loads = loads.iter().map(|(name, bits)| format!("{name}.{bits}"));
 
+        let frames = counted.iter().filter_map(|&i| code[i].frame()).sum();
+
         let mut listing = String::new();
         for (index, instruction) in code.iter().enumerate() {
             let mark = if flow.panics[index] { "panic" } else { "" };
@@ -56,7 +59,7 @@ impl Figures {
             inner_loop,
             in_flight: in_flight::most(code, &flow),
             registers: cubin.registers,
-            stack: cubin.stack,
+            stack: cubin.stack.max(frames),
             loads: Vec::from_iter(loads).join(" "),
             listing,
         })

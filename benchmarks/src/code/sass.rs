@@ -58,9 +58,26 @@ impl Instruction {
         matches!(self.name(), "LDG" | "LDS" | "LD").then(|| (self.name(), self.bits()))
     }
 
-    /// Generic loads are left out: in these kernels they only watch for a panic.
+    /// A function that is not inlined makes generic loads. Those at system scope watch for a panic.
     pub fn is_global_load(&self) -> bool {
-        self.name() == "LDG"
+        self.name() == "LDG" || (self.name() == "LD" && !self.opcode().ends_with(".SYS"))
+    }
+
+    /// The bytes that it takes from the stack pointer, which is `R1`.
+    pub fn frame(&self) -> Option<u32> {
+        let (["R1", "R1", amount] | ["R1", "R1", amount, "RZ"]) =
+            Vec::from_iter(self.operands())[..]
+        else {
+            return None;
+        };
+        let (sign, digits) = amount.split_once("0x")?;
+        let amount = u32::from_str_radix(digits, 16).ok()?;
+        let taken = if sign == "-" {
+            amount
+        } else {
+            amount.wrapping_neg()
+        };
+        (matches!(self.name(), "IADD3" | "VIADD") && taken.cast_signed() > 0).then_some(taken)
     }
 
     fn operands(&self) -> impl Iterator<Item = &str> {
@@ -133,4 +150,13 @@ pub fn disassemble(cubins: &[Cubin]) -> Result<Vec<Vec<Instruction>>> {
             .collect()
     });
     Ok(kernels.collect())
+}
+
+#[test]
+fn only_lowering_the_stack_pointer_makes_a_frame() {
+    let frame = |text| Instruction::parse(text, 0).frame();
+    assert_eq!(frame("VIADD R1, R1, 0xffffff10"), Some(240));
+    assert_eq!(frame("IADD3 R1, R1, -0x90, RZ"), Some(144));
+    assert_eq!(frame("VIADD R1, R1, 0xf0"), None);
+    assert_eq!(frame("VIADD R0, R1, 0xffffff10"), None);
 }

@@ -22,11 +22,21 @@ enum Measure {
     InFlight,
     Executed,
     Sectors,
+    Registers,
+    Stack,
 }
 
 impl Measure {
     fn suffix(self) -> &'static str {
-        ["", ".loop", ".in_flight", ".executed", ".sectors"][self as usize]
+        [
+            "",
+            ".loop",
+            ".in_flight",
+            ".executed",
+            ".sectors",
+            ".registers",
+            ".stack",
+        ][self as usize]
     }
 
     /// `label` is a [`Benchmark::label`].
@@ -43,6 +53,16 @@ pub fn compare(options: &Options) -> Result {
         counts.insert(Measure::Instructions.key(label), figures.instructions);
         counts.insert(Measure::InFlight.key(label), figures.in_flight);
         counts.extend((figures.inner_loop).map(|count| (Measure::InnerLoop.key(label), count)));
+    }
+    // Elsewhere they may be spent on loads in flight, and there is no stack.
+    for program in Group::Programs.among(&options.benchmarks) {
+        for label in program.group.columns().map(|it| program.label(it)) {
+            counts.insert(
+                Measure::Registers.key(&label),
+                figures[&label].registers as usize,
+            );
+            counts.insert(Measure::Stack.key(&label), figures[&label].stack as usize);
+        }
     }
     println!(
         "Instructions, loads in flight and registers are those of {} machine code from NVRTC \

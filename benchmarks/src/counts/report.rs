@@ -6,7 +6,7 @@ use crate::ports::{Benchmark, Sheet};
 use crate::table::{Table, geometric_mean};
 use std::collections::BTreeMap;
 
-/// A benchmark's name, and its label in each column. The reference's comes first.
+/// A benchmark's name, and its label in each column.
 type Row<'a> = (&'a str, Vec<String>);
 
 pub fn print(
@@ -64,13 +64,16 @@ fn ratios(mut table: Table, rows: &[(&str, Vec<usize>)]) -> Table {
     for (name, counts) in rows {
         table.row(name, cells(counts));
     }
+    if rows.len() == 1 {
+        return table;
+    }
     let mean = |column| geometric_mean(rows.iter().map(|(_, counts)| ratio(counts, column)));
     let means = (0..rows[0].1.len()).map(|column| format!("{:.2}", mean(column)));
     table.row("geometric mean", means);
     table
 }
 
-/// Registers, with any local memory, and any loads that differ from the reference's.
+/// Registers, with any local memory, and any loads that differ from the first column's.
 fn resources(mut table: Table, rows: &[Row], all: &BTreeMap<String, Figures>) -> Table {
     for (name, labels) in rows {
         let cell = |(column, label): (usize, &String)| {

@@ -11,6 +11,8 @@ pub enum Group {
     Irregular,
     /// The work depends on a value that the C++ can take only at run time.
     Values,
+    /// Written for the CPU, and with no C++ to compare with. Registers and stack are what matter.
+    Programs,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +32,7 @@ pub struct Column {
 /// A table of each measure.
 pub struct Sheet {
     pub title: &'static str,
-    /// With their headings.
+    /// With their headings. The others are compared with the first.
     pub columns: &'static [(&'static str, Column)],
 }
 
@@ -86,15 +88,26 @@ const VALUES: &[Sheet] = &[Sheet {
     ],
 }];
 
-impl Group {
-    pub const ALL: [Group; 3] = [Group::Regular, Group::Irregular, Group::Values];
+const PROGRAMS: &[Sheet] = &[Sheet {
+    title: "A program for the CPU behind one kernel, which has no reference",
+    columns: &[("variant", variant(Safe)), ("general", general(Safe))],
+}];
 
-    /// Those that each member has, and that are timed. The reference comes first.
+impl Group {
+    pub const ALL: [Group; 4] = [
+        Group::Regular,
+        Group::Irregular,
+        Group::Values,
+        Group::Programs,
+    ];
+
+    /// Those that each member has, and that are timed. The others are compared with the first.
     pub fn versions(self) -> &'static [Version] {
         match self {
             Group::Regular => &[Reference, Unchecked, Safe, Wide, General],
             Group::Irregular => &[Reference, Safe, General],
             Group::Values => &[Reference, Safe, Specialised, General],
+            Group::Programs => &[Safe, General],
         }
     }
 
@@ -103,13 +116,17 @@ impl Group {
             Group::Regular => REGULAR,
             Group::Irregular => IRREGULAR,
             Group::Values => VALUES,
+            Group::Programs => PROGRAMS,
         }
     }
 
-    /// Those of all the sheets, with the reference once.
+    /// Those of all the sheets, with the first, which they share, once.
     pub fn columns(self) -> impl Iterator<Item = Column> {
         let ports = self.sheets().iter().flat_map(|sheet| &sheet.columns[1..]);
-        [&REFERENCE].into_iter().chain(ports).map(|it| it.1)
+        self.sheets()[0].columns[..1]
+            .iter()
+            .chain(ports)
+            .map(|it| it.1)
     }
 
     pub fn among<'a>(self, benchmarks: &[&'a Benchmark]) -> Vec<&'a Benchmark> {

@@ -10,6 +10,7 @@ mod groups;
 mod histogram;
 mod int4_gemv;
 mod nbody;
+mod path_tracer;
 mod reduce;
 mod saxpy;
 mod saxpy_vec4;
@@ -29,7 +30,7 @@ use crate::launch::Launch;
 use crate::problem::{Problem, Size};
 use chevrons::{Device, Kernel};
 
-pub static ALL: [Benchmark; 16] = [
+pub static ALL: [Benchmark; 17] = [
     saxpy::BENCHMARK,
     saxpy_vec4::BENCHMARK,
     reduce::BENCHMARK,
@@ -46,6 +47,7 @@ pub static ALL: [Benchmark; 16] = [
     int4_gemv::BENCHMARK,
     convolution::BENCHMARK,
     divide::BENCHMARK,
+    path_tracer::BENCHMARK,
 ];
 
 pub struct Benchmark {
