@@ -1,5 +1,6 @@
 //! Compares kernels in Rust with hand-written CUDA C++. `docs/performance.md` has the results.
 
+mod allocation;
 mod code;
 mod counts;
 mod launch;
@@ -27,6 +28,7 @@ const USAGE: &str = "usage: cargo xtask bench [OPTION..] [KERNEL..]
 #[derive(Default)]
 struct Options {
     benchmarks: Vec<&'static ports::Benchmark>,
+    allocation: bool,
     keep: Option<PathBuf>,
     record: bool,
     small: bool,
@@ -41,17 +43,22 @@ impl Options {
                 "--record" => options.record = true,
                 "--small" => options.small = true,
                 "--help" => return Err(USAGE.into()),
+                allocation::NAME => options.allocation = true,
                 name => match ports::ALL.iter().find(|each| each.name == name) {
                     Some(benchmark) => options.benchmarks.push(benchmark),
                     None => {
                         let names = ports::ALL.each_ref().map(|each| each.name).join(", ");
-                        let problem = format!("`{name}` is neither an option nor one of {names}");
+                        let problem = format!(
+                            "`{name}` is neither an option, `{}` nor one of {names}",
+                            allocation::NAME
+                        );
                         return Err(format!("{problem}\n\n{USAGE}").into());
                     }
                 },
             }
         }
-        if options.benchmarks.is_empty() {
+        if options.benchmarks.is_empty() && !options.allocation {
+            options.allocation = true;
             options.benchmarks.extend(&ports::ALL);
         }
         Ok(options)
@@ -70,7 +77,7 @@ fn run() -> Result {
 
 fn time(options: &Options) -> Result {
     if !Device::current()?.is_cuda() || (simulator::is_current() && !options.small) {
-        println!("Nothing was timed, as the current device is not a GPU.");
+        println!("Nothing was timed, as the current device is not a real GPU.");
         return Ok(());
     }
     let size = if options.small {
@@ -78,7 +85,16 @@ fn time(options: &Options) -> Result {
     } else {
         Size::Full
     };
-    timing::compare(&options.benchmarks, size)
+    if !options.benchmarks.is_empty() {
+        timing::compare(&options.benchmarks, size)?;
+    }
+    if options.allocation {
+        allocation::time(size)?;
+    }
+    if size != Size::Full {
+        println!("These were small problems, so the times mean nothing.");
+    }
+    Ok(())
 }
 
 fn main() -> ExitCode {

@@ -40,9 +40,6 @@ pub fn compare(benchmarks: &[&Benchmark], size: Size) -> Result {
             println!("{}", table(&members, group.versions(), size, &limits)?);
         }
     }
-    if size != Size::Full {
-        println!("These were small problems, so the times mean nothing.");
-    }
     Ok(())
 }
 

@@ -26,7 +26,8 @@ pub fn run(arguments: &[&str]) -> Result {
             // NVRTC has no machine code for this, so it gets the PTX that sm_90's is made from.
             .env("PTXSIM_CC", "9.1")
             .env("CHEVRONS_DEVICE", "cuda")
-            .env("PTXSIM_STATS", scratch.path().join("stats"));
+            .env("PTXSIM_STATS", scratch.path().join("stats"))
+            .env("PTXSIM_TRACE", scratch.path().join("trace"));
     }
     command
         .args(arguments)

@@ -8,7 +8,7 @@ mod sass;
 
 pub use figures::Figures;
 
-use crate::ports::{Benchmark, Column, Form};
+use crate::ports::{self, Benchmark, Column, Form, Version};
 use crate::{Result, parallel};
 use cubin::Cubin;
 use std::collections::BTreeMap;
@@ -18,8 +18,8 @@ use std::path::Path;
 pub const ARCHITECTURE: &str = "sm_90";
 
 /// NVRTC's version, which it writes at the top of its PTX.
-pub fn release(benchmark: &Benchmark) -> Result<String> {
-    let compiled = (benchmark.kernel)(benchmark.group.versions()[0]).compile(ARCHITECTURE)?;
+pub fn release() -> Result<String> {
+    let compiled = (ports::ALL[0].kernel)(Version::Reference).compile(ARCHITECTURE)?;
     let rest = compiled.ptx().split_once("release ");
     let release = rest.and_then(|(_, rest)| rest.split_once(','));
     Ok(release.ok_or("NVRTC's PTX names no release")?.0.to_owned())

@@ -6,7 +6,7 @@ mod stored;
 
 use crate::ports::{Benchmark, Group};
 use crate::simulator::Log;
-use crate::{Options, Result, code};
+use crate::{Options, Result, allocation, code};
 use std::collections::BTreeMap;
 
 /// The NVRTC that the stored counts are for.
@@ -46,7 +46,30 @@ impl Measure {
 }
 
 pub fn compare(options: &Options) -> Result {
-    let release = code::release(options.benchmarks[0])?;
+    let release = code::release()?;
+    let mut counts = match options.benchmarks.is_empty() {
+        true => Counts::new(),
+        false => of_kernels(options, &release)?,
+    };
+    if let Some(trace) = Log::named_by("PTXSIM_TRACE").filter(|_| options.allocation) {
+        let labels = ["reference", "chevrons"].map(|it| format!("{}.{it}.calls", allocation::NAME));
+        counts.extend(labels.into_iter().zip(allocation::count_calls(&trace)?));
+    }
+
+    match (release == RELEASE, options.record) {
+        (true, true) => stored::record(counts),
+        (true, false) => stored::check(&stored::load()?, &counts),
+        (false, true) => Err(format!("only NVRTC {RELEASE}'s counts are stored").into()),
+        (false, false) => {
+            println!(
+                "The stored counts are NVRTC {RELEASE}'s, so these were not compared with them.\n"
+            );
+            Ok(())
+        }
+    }
+}
+
+fn of_kernels(options: &Options, release: &str) -> Result<Counts> {
     let figures = code::measure(&options.benchmarks, options.keep.as_deref())?;
     let mut counts = Counts::new();
     for (label, figures) in &figures {
@@ -85,18 +108,7 @@ pub fn compare(options: &Options) -> Result {
             report::print(sheet, &members, &counts, &figures);
         }
     }
-
-    match (release == RELEASE, options.record) {
-        (true, true) => stored::record(counts),
-        (true, false) => stored::check(&stored::load()?, &counts),
-        (false, true) => Err(format!("only NVRTC {RELEASE}'s counts are stored").into()),
-        (false, false) => {
-            println!(
-                "The stored counts are NVRTC {RELEASE}'s, so these were not compared with them.\n"
-            );
-            Ok(())
-        }
-    }
+    Ok(counts)
 }
 
 fn add_executed(counts: &mut Counts, benchmarks: &[&Benchmark], stats: &Log) -> Result {
