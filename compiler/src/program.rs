@@ -6,9 +6,6 @@ use crate::passes::{self, checked};
 use crate::{Needs, cpp, show};
 use std::sync::OnceLock;
 
-/// The most instructions of a kernel that its general version has two copies of.
-const MOST_COPIED: usize = 10_000;
-
 /// How a kernel is to be compiled.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -95,8 +92,7 @@ impl Program {
     pub fn tune(&self, launch: Option<&dyn Fn(Input) -> u64>) -> (Module, Guard) {
         let mut module = self.module.clone();
         let guard = checked("prove", &mut module, |it| passes::prove::run(it, launch));
-        checked("batch", &mut module, passes::batch::run);
-        (finish(module), guard)
+        (finish(module, true), guard)
     }
 
     /// A whole CUDA C++ translation unit, for a module that [`Self::tune`] gave.
@@ -109,18 +105,12 @@ impl Program {
         self.general.get_or_init(|| {
             let (mut plain, mut quick) = (self.module.clone(), self.module.clone());
             checked("prove", &mut plain, |it| passes::prove::run(it, None));
-            let size = plain.functions[Module::KERNEL].instructions().count();
-            let guard = (size <= MOST_COPIED)
+            let guard = (is_small(&plain.functions[Module::KERNEL]))
                 .then(|| checked("prove", &mut quick, passes::prove::run_as_expected))
-                .filter(|_| quick.block.is_some() || blocks(&quick) < blocks(&plain));
-            let fastest = if guard.is_some() {
-                &mut quick
-            } else {
-                &mut plain
-            };
-            checked("batch", fastest, passes::batch::run);
-            let quick = guard.as_ref().map(|_| finish(quick));
-            let source = cpp::emit(&finish(plain), quick.as_ref(), &self.options);
+                .filter(|_| quick.block.is_some() || 4 * checks(&quick) < 3 * checks(&plain));
+            let quick = guard.as_ref().map(|_| finish(quick, true));
+            let plain = finish(plain, quick.is_none());
+            let source = cpp::emit(&plain, quick.as_ref(), &self.options);
             General { source, guard }
         })
     }
@@ -184,14 +174,30 @@ impl Program {
     }
 }
 
-fn blocks(module: &Module) -> usize {
-    module.functions[Module::KERNEL].blocks.len()
+/// Whether a second copy costs little. The two would not share their local memory.
+fn is_small(kernel: &Function) -> bool {
+    let bytes: u64 = kernel.slots.values().map(|it| it.size).sum();
+    bytes <= 2048 && kernel.instructions().count() <= 10_000
 }
 
-/// The passes that follow the proofs.
-fn finish(mut module: Module) -> Module {
-    checked("merge", &mut module, passes::merge::run);
+/// The ways from the kernel's own function towards a panic.
+fn checks(module: &Module) -> usize {
+    let kernel = &module.functions[Module::KERNEL];
+    let doomed = Flow::of(kernel).doomed(kernel);
+    let live = kernel.blocks.iter().filter(|it| !doomed[it.0]);
+    (live
+        .flat_map(|it| it.1.successors())
+        .filter(|&it| doomed[it]))
+    .count()
+}
+
+/// The passes that follow the proofs. Only code that usual launches run is worth making larger.
+fn finish(mut module: Module, is_usual: bool) -> Module {
     checked("spins", &mut module, passes::spins::run);
+    if is_usual {
+        checked("batch", &mut module, passes::batch::run);
+    }
+    checked("merge", &mut module, passes::merge::run);
     passes::threads::run(&mut module);
     checked("sink", &mut module, passes::sink::run);
     module

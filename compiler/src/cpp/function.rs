@@ -69,6 +69,10 @@ pub(super) fn print(context: &Context<'_>, id: FunctionId) -> String {
     printer.declare();
     if id == Module::KERNEL {
         (context.constants.late.iter()).for_each(|statement| printer.put(statement));
+        for (id, _) in context.module.parameters.iter().filter(|it| it.1.aligned) {
+            let name = context.parameter_name(id);
+            printer.put(&format!("__builtin_assume_aligned({name}, 16);"));
+        }
     }
     printer.region(None);
     printer.code + "}\n"

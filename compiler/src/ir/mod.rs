@@ -151,6 +151,8 @@ pub struct Parameter {
     pub passing: Passing,
     /// Whether a variant has its value compiled in.
     pub specialised: bool,
+    /// Whether it is a buffer that starts at a multiple of 16 bytes in every launch of this version.
+    pub aligned: bool,
 }
 
 /// What a parameter's symbol is the address of.

@@ -150,6 +150,13 @@ impl Maker {
     pub fn number(&mut self) -> Operand {
         match (self.rng.u32(..8) < self.wildness, self.rng.u32(..5)) {
             (true, 0) => self.variables[0],
+            (true, 1) if self.rng.bool() => {
+                let (factor, by) = (self.number(), [16, 32, 96][self.rng.usize(..3)]);
+                let whole = self.binary(Binary::Mul, factor, word(by));
+                let sum = self.binary(Binary::Add, whole, self.rank);
+                let bits = self.rng.u32(4..7);
+                self.binary(Binary::LShr, sum, word(bits))
+            }
             (true, 1) => self.binary(Binary::LShr, self.rank, word(5)),
             (true, 2) => self.binary(Binary::And, self.rank, word(31)),
             (true, _) => self.rank,

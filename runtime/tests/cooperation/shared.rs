@@ -25,7 +25,8 @@ fn unzeroed(values: SliceMut<(NeverZero, usize)>) {
 fn only_shared_uninit_skips_the_zeroing() {
     use NeverZero::*;
     let source = kernel_of!(unzeroed).cuda_source().unwrap();
-    assert_eq!(source.matches("chevrons::clear<").count(), 1, "{source}");
+    // It is in the quick copy and in the checked one.
+    assert_eq!(source.matches("chevrons::clear<").count(), 2, "{source}");
     on_each_device(|| {
         let mut values = Buffer::from_slice(&[(One, 10), (Two, 20), (Two, 30), (One, 40)])?;
         launch!(unzeroed<<<2, 2, 24>>>(&mut values))?;

@@ -42,26 +42,32 @@ template <class T, class Move> DEVICE T move_words(T value, Move move) {
     return value;
 }
 
-// In place of an absent lane each shuffle reads its own. The tests are on the absent lanes, so
-// they fold away when `live` is known to be the whole warp.
+// `lane` is the operand of a shuffle, given the lanes that are absent. Most often none is, and where that
+// is known the test folds away.
+template <class T, class Lane, class Move> DEVICE T among(u32 live, T value, Lane lane, Move move) {
+    if (__builtin_expect(live == ~0u, 1)) return move_words(value, [=](u32 word) { return move(~0u, word, lane(0u)); });
+    return move_words(value, [=](u32 word) { return move(live, word, lane(~live)); });
+}
+
+// In place of an absent lane each shuffle reads its own.
 template <class T> DEVICE T shuffle(u32 live, T value, usize lane) {
-    u32 source = lane < 32 && !(~live >> u32(lane) & 1) ? u32(lane) : own_lane();
-    return move_words(value, [=](u32 word) { return __shfl_sync(live, word, source); });
+    auto source = [=](u32 absent) { return lane < 32 && !(absent >> u32(lane) & 1) ? u32(lane) : own_lane(); };
+    return among(live, value, source, [](u32 mask, u32 word, u32 from) { return __shfl_sync(mask, word, from); });
 }
 
 template <class T> DEVICE T shuffle_up(u32 live, T value, usize delta) {
-    u32 step = delta < 32 && !(~live << u32(delta) >> own_lane() & 1) ? u32(delta) : 0;
-    return move_words(value, [=](u32 word) { return __shfl_up_sync(live, word, step); });
+    auto step = [=](u32 absent) { return delta < 32 && !(absent << u32(delta) >> own_lane() & 1) ? u32(delta) : 0; };
+    return among(live, value, step, [](u32 mask, u32 word, u32 by) { return __shfl_up_sync(mask, word, by); });
 }
 
 template <class T> DEVICE T shuffle_down(u32 live, T value, usize delta) {
-    u32 step = delta < 32 && !(~live >> u32(delta) >> own_lane() & 1) ? u32(delta) : 0;
-    return move_words(value, [=](u32 word) { return __shfl_down_sync(live, word, step); });
+    auto step = [=](u32 absent) { return delta < 32 && !(absent >> u32(delta) >> own_lane() & 1) ? u32(delta) : 0; };
+    return among(live, value, step, [](u32 mask, u32 word, u32 by) { return __shfl_down_sync(mask, word, by); });
 }
 
 template <class T> DEVICE T shuffle_xor(u32 live, T value, usize bits) {
-    u32 flip = bits < 32 && !(~live >> (own_lane() ^ u32(bits)) & 1) ? u32(bits) : 0;
-    return move_words(value, [=](u32 word) { return __shfl_xor_sync(live, word, flip); });
+    auto flip = [=](u32 absent) { return bits < 32 && !(absent >> (own_lane() ^ u32(bits)) & 1) ? u32(bits) : 0; };
+    return among(live, value, flip, [](u32 mask, u32 word, u32 by) { return __shfl_xor_sync(mask, word, by); });
 }
 
 // The tree of the runtime's `warp::reduce`, for a commutative operation.

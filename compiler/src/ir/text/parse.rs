@@ -144,11 +144,11 @@ fn parameter(line: &mut Scanner<'_>) -> Result<Parameter> {
         },
         other => return Err(format!("`{other}` is no way of passing")),
     };
-    let specialised = line.eat("specialised");
     Ok(Parameter {
         name,
         passing,
-        specialised,
+        specialised: line.eat("specialised"),
+        aligned: line.eat("aligned"),
     })
 }
 

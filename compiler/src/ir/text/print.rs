@@ -39,14 +39,14 @@ impl Display for Module {
                 Passing::Reads => write!(f, "reads")?,
                 Passing::Writes => write!(f, "writes")?,
             }
+            let flags = [
+                (parameter.specialised, " specialised"),
+                (parameter.aligned, " aligned"),
+            ];
             writeln!(
                 f,
                 "{}",
-                if parameter.specialised {
-                    " specialised"
-                } else {
-                    ""
-                }
+                String::from_iter(flags.iter().filter(|it| it.0).map(|it| it.1))
             )?;
         }
         for (id, data) in self.data.iter() {

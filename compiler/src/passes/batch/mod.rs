@@ -82,7 +82,10 @@ fn plan(rounds: &Rounds<'_>, origins: &Origins, room: &mut usize) -> Option<Plan
         && rounds.is_counted()
         && body.iter().any(|it| is_access(it))
         && !instructions(&blocks).iter().any(rules_out);
-    let count = 1 << (INSTRUCTIONS / size.max(1)).clamp(1, ROUNDS).ilog2();
+    // Rounds that branch cannot overlap, so more of them would gain little.
+    let straight = straight_start(rounds);
+    let most = ROUNDS >> usize::from(straight.len() < rounds.blocks.len());
+    let count = 1 << (INSTRUCTIONS / size.max(1)).clamp(1, most).ilog2();
     if !is_suitable || count == 1 {
         return None;
     }
@@ -105,7 +108,7 @@ fn plan(rounds: &Rounds<'_>, origins: &Origins, room: &mut usize) -> Option<Plan
         Op::Load(_) => !writes || origin(it).is_constant(),
         op => !op.effects().reads && !op.effects().pinned,
     };
-    for id in straight_start(rounds) {
+    for id in straight {
         if let Some((condition, _)) = rounds.turn(id).filter(|_| !plan.settled.contains(&id)) {
             // A later load may be safe only because of this check.
             if !can_run_early(rounds, condition, &can_move) {

@@ -15,6 +15,13 @@ impl Prover<'_> {
         (is_wide && self.is_within(sum, limits)).then_some(sum)
     }
 
+    fn is_extended(&self, operand: Operand) -> bool {
+        matches!(
+            self.survey.definition(operand),
+            Some((Op::Cast(Cast::ZeroExtend), _))
+        )
+    }
+
     fn all_fit(&mut self, operands: &[Operand], limits: [i128; 2]) -> bool {
         self.attempt(|this| {
             operands
@@ -57,6 +64,10 @@ impl Prover<'_> {
                 }));
             }
             _ if !is_long => false,
+            // An index from memory may be any `u32`.
+            (Op::Compare(Compare::ULt), &[index, _]) if self.is_extended(index) => {
+                self.all_fit(operands, [0, u32::MAX.into()])
+            }
             (Op::Offset(_), [_, index]) => self.all_fit(&[*index], SMALL),
             (Op::Select, _) | (Op::Binary(And), [_, Operand::Constant(..)]) => {
                 self.all_fit(&[result.into()], SMALL)

@@ -14,7 +14,7 @@ pub fn axis(operands: &[Operand]) -> Option<usize> {
 }
 
 impl Prover<'_> {
-    fn input(&mut self, input: Input, limits: [i128; 2]) -> Sum {
+    pub fn input(&mut self, input: Input, limits: [i128; 2]) -> Sum {
         let value = (self.aim.number(input, self.module)).map(|bits| input.value(bits));
         self.solver.atoms.input(input, limits, value)
     }

@@ -13,6 +13,7 @@ mod inputs;
 mod joins;
 mod loops;
 mod narrow;
+mod neighbours;
 mod prover;
 mod solver;
 mod steps;
@@ -40,6 +41,8 @@ struct Plan {
     narrow: Table<Value, Option<(Option<Op>, Given)>>,
     /// The variables that end a loop, and whose step is not a constant.
     strided: Vec<Value>,
+    /// The buffers that NVRTC is to know are aligned.
+    aligned: Table<ParameterId, Option<Given>>,
 }
 
 /// The numbers that premises have to hold for.
@@ -98,8 +101,7 @@ fn aim_at(module: &mut Module, aim: Aim) -> Guard {
     };
     super::simplify::run(module);
     let proved = specialise(module, aim).or_else(|| specialise(module, Aim::Every));
-    let (kernel, mut guard) = proved.expect("with no launch there are no premises");
-    module.functions[Module::KERNEL] = kernel;
+    let mut guard = proved.expect("with no launch there are no premises");
     for (axis, size) in shape.into_iter().flatten().enumerate() {
         guard.require(Input::Block(axis), size.into());
     }
@@ -124,8 +126,8 @@ fn fix_shape(function: &mut Function, shape: [u32; 3]) {
     }
 }
 
-/// It is `None` if the guard would be too much to test at each launch.
-fn specialise(module: &Module, aim: Aim) -> Option<(Function, Guard)> {
+/// It changes nothing if the guard would be too much to test at each launch.
+fn specialise(module: &mut Module, aim: Aim) -> Option<Guard> {
     let (
         plan,
         Solver {
@@ -144,12 +146,19 @@ fn specialise(module: &Module, aim: Aim) -> Option<(Function, Guard)> {
     simplify(&mut kernel, &module.data);
     let values = kernel.blocks.values().flat_map(Block::definitions);
     let narrowing = values.filter_map(|it| Some(plan.narrow[it]?.1));
-    let Some(guard) = premises.guard(&atoms, narrowing.chain(proofs.clone()).collect()) else {
-        return Some((kernel, premises.guard(&atoms, proofs)?));
+    let tuning = narrowing.chain(plan.aligned.values().flatten().copied());
+    let Some(guard) = premises.guard(&atoms, tuning.chain(proofs.clone()).collect()) else {
+        let guard = premises.guard(&atoms, proofs)?;
+        module.functions[Module::KERNEL] = kernel;
+        return Some(guard);
     };
     narrow::rewrite(&mut kernel, |value| plan.narrow[value].map(|it| it.0));
     simplify(&mut kernel, &module.data);
-    Some((kernel, guard))
+    module.functions[Module::KERNEL] = kernel;
+    for (parameter, given) in module.parameters.values_mut().zip(plan.aligned.values()) {
+        parameter.aligned = given.is_some();
+    }
+    Some(guard)
 }
 
 fn plan(module: &Module, aim: Aim) -> (Plan, Solver) {
@@ -170,6 +179,7 @@ fn plan(module: &Module, aim: Aim) -> (Plan, Solver) {
             replaced: Vec::new(),
             positions: Vec::new(),
             addresses: Default::default(),
+            accessed: Default::default(),
             ends: function.blocks.alongside(Default::default()),
             arrivals: function.blocks.alongside(Vec::new()),
             guesses: &mut guesses,
@@ -178,6 +188,7 @@ fn plan(module: &Module, aim: Aim) -> (Plan, Solver) {
                 outcomes: function.blocks.alongside(None),
                 narrow: function.types.alongside(None),
                 strided: Vec::new(),
+                aligned: module.parameters.alongside(None),
             },
         };
         prover.walk();

@@ -43,6 +43,10 @@ pub fn rewrite(function: &mut Function, choose: impl Fn(Value) -> Option<Option<
                 &instruction.operands[..],
                 &instruction.results[..],
             ) {
+                // To cut an index short and extend it again would only hide its neighbours.
+                (Op::Offset(_), &[_, Operand::Value(index)], _) if low[index].is_none() => {
+                    writer.push(instruction)
+                }
                 (_, _, &[result]) if let Some(Some(op)) = choose(result) => {
                     writer.narrow(op, instruction)
                 }

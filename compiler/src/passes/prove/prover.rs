@@ -9,7 +9,7 @@ use super::solver::{Claim, Given, Solver, Sum};
 use super::survey::Survey;
 use super::{Aim, Plan};
 use crate::ir::*;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// How the bits of an integer are read.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,6 +61,8 @@ pub struct Prover<'a> {
     /// A thread's index and its block's, along each axis.
     pub positions: Vec<[Sum; 2]>,
     pub addresses: HashMap<Symbol, Sum>,
+    /// The places in buffers that have been read or written at an even stride.
+    pub accessed: HashSet<(ParameterId, Sum, Op)>,
     /// What is known at the end of each block that has been gone through.
     pub ends: Table<BlockId, Mark>,
     pub arrivals: Table<BlockId, Vec<Arrival<'a>>>,

@@ -86,6 +86,7 @@ impl<'a> Prover<'a> {
                 }
                 self.plan_instruction(instruction, result);
             }
+            self.plan_access(instruction);
         }
     }
 

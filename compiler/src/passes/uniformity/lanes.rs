@@ -76,6 +76,44 @@ impl Lanes {
         }
     }
 
+    /// For the likes of `(block * 256 + thread) / 32`, the operand that is multiplied, and who agrees
+    /// on the part that the thread's place adds to the quotient.
+    pub(super) fn quotient(
+        &self,
+        function: &Function,
+        definitions: &Table<Value, Option<&Instruction>>,
+        division: &Instruction,
+    ) -> Option<(Operand, Level)> {
+        use Binary::*;
+        let defined = |operand: Operand| definitions[operand.value()?];
+        let past_extension = |operand| match defined(operand)? {
+            it if matches!(it.op, Op::Cast(Cast::ZeroExtend | Cast::SignExtend)) => {
+                defined(it.operands[0])
+            }
+            it => Some(it),
+        };
+        let bits = match (division.op, division.operands.get(1)?.constant()?) {
+            (Op::Binary(LShr | AShr), bits @ ..8) => bits as u32,
+            (Op::Binary(UDiv), by @ ..256) if by.is_power_of_two() => by.ilog2(),
+            _ => return None,
+        };
+        let sum = past_extension(division.operands[0])?;
+        let (Op::Binary(Add | AddExact | Or), &[a, b]) = (sum.op, &sum.operands[..]) else {
+            return None;
+        };
+        // The product has no bits where the rest could carry into the quotient.
+        [(a, b), (b, a)].into_iter().find_map(|(whole, rest)| {
+            let (product, rest) = (past_extension(whole)?, self.get(rest)?);
+            let zeros = match (product.op, product.operands.get(1)?.constant()?) {
+                (Op::Binary(Mul | MulExact), by) => by.trailing_zeros(),
+                (Op::Binary(Shl), by) => by as u32 % function.types[product.results[0]].bits(),
+                _ => return None,
+            };
+            let high = Numbers::from_iter(rest.0.iter().map(|it| it >> bits));
+            (zeros >= bits).then(|| (product.operands[0], high.level()))
+        })
+    }
+
     fn evaluate(&self, function: &Function, it: &Instruction, shape: [u32; 3]) -> Option<Numbers> {
         let axis = || Some(it.operands[0].constant()?.min(2) as usize);
         let (to, types) = (

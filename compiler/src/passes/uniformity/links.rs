@@ -7,6 +7,7 @@ use crate::passes::network::{Network, Node};
 pub(super) struct Linker<'a> {
     pub found: &'a Uniformity,
     pub function: &'a Function,
+    pub definitions: Table<Value, Option<&'a Instruction>>,
     pub network: Network<Level>,
 }
 
@@ -126,6 +127,15 @@ impl Linker<'_> {
             let node = nodes.values[result];
             if let Some(numbers) = self.found.lanes.get(result.into()) {
                 self.network.raise(node, numbers.level());
+                continue;
+            }
+            if let Some((factor, rest)) =
+                self.found
+                    .lanes
+                    .quotient(self.function, &self.definitions, it)
+            {
+                self.network.raise(node, rest);
+                self.link_operand(factor, node);
                 continue;
             }
             self.network.raise(node, level);

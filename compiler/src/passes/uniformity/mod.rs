@@ -95,6 +95,7 @@ impl Uniformity {
         let mut linker = links::Linker {
             found: &found,
             function,
+            definitions: function.definitions(),
             network,
         };
         linker.link_blocks();

@@ -156,6 +156,7 @@ impl<'a> Body<'_, 'a> {
                 name,
                 passing,
                 specialised: false,
+                aligned: false,
             },
         );
         Ok(Symbol::Parameter(ParameterId(position.into())))
