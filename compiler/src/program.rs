@@ -107,7 +107,7 @@ impl Program {
             checked("prove", &mut plain, |it| passes::prove::run(it, None));
             let guard = (is_small(&plain.functions[Module::KERNEL]))
                 .then(|| checked("prove", &mut quick, passes::prove::run_as_expected))
-                .filter(|_| quick.block.is_some() || 4 * checks(&quick) < 3 * checks(&plain));
+                .filter(|_| quick.block.is_some() || 8 * checks(&quick) < 7 * checks(&plain));
             let quick = guard.as_ref().map(|_| finish(quick, true));
             let plain = finish(plain, quick.is_none());
             let source = cpp::emit(&plain, quick.as_ref(), &self.options);

@@ -13,6 +13,7 @@ pub(super) struct Printer<'a> {
     pub function: &'a Function,
     id: FunctionId,
     flow: Flow,
+    doomed: Table<BlockId, bool>,
     /// The blocks directly within each loop, or within none, and the headers of the loops there.
     members: HashMap<Option<usize>, Vec<BlockId>>,
     /// Whether each loop has a way out, and how it is to be unrolled.
@@ -53,13 +54,14 @@ pub(super) fn print(context: &Context<'_>, id: FunctionId) -> String {
             .or(hint.and_then(|it| it.operands[0].constant()));
     }
     // The ways to a panic come last, so that a check reads as `if (fails) goto ..`.
-    let is_cold = flow.doomed(function);
-    (members.entry(None).or_default()).sort_by_key(|&block| is_cold[block]);
+    let doomed = flow.doomed(function);
+    (members.entry(None).or_default()).sort_by_key(|&block| doomed[block]);
     let mut printer = Printer {
         context,
         function,
         id,
         flow,
+        doomed,
         members,
         loops,
         at: None,
@@ -223,8 +225,12 @@ impl Printer<'_> {
             Exit::Branch => {
                 let stays = usize::from(Some(end.edges[0].to) != next);
                 let (not, test) = (["!", ""][stays], &operands[0]);
+                let test = match self.doomed[end.edges[1 - stays].to] && !self.doomed[from] {
+                    true => format!("__builtin_expect({not}{test}, 0)"),
+                    false => format!("{not}{test}"),
+                };
                 let code = format!(
-                    "if ({not}{test}) {{ {} }} {}",
+                    "if ({test}) {{ {} }} {}",
                     edge(1 - stays, None),
                     edge(stays, next)
                 );

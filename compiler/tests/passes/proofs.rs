@@ -1,5 +1,6 @@
 //! The cases of `prove`. A line such as `; launch block.0=64 grid.0=4 p1=256` gives the launch's
-//! numbers, where the rest are 1 and buffers are aligned. The guard is printed before the module.
+//! numbers, where the rest are 1 and buffers are aligned, and `; expected` asks for the quick copy.
+//! The guard is printed before the module.
 
 use chevrons_compiler::guard::{Guard, Input, Operation, Step};
 use chevrons_compiler::passes::prove;
@@ -45,6 +46,9 @@ pub fn describe(guard: &Guard) -> String {
 #[test]
 fn prove() {
     super::check("prove", |module, text| {
+        if text.contains("\n; expected\n") {
+            return describe(&prove::run_as_expected(module));
+        }
         let settings = text.lines().find_map(|line| line.strip_prefix("; launch "));
         let read = |input| {
             let mut pairs = settings

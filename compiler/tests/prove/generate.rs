@@ -9,6 +9,8 @@ const TYPES: [Type; VARIABLES] = [Type::I32, Type::I64, Type::I32, Type::I64];
 /// The messages of the checks that can be taken out, and of the others.
 pub const OPTIONAL: MessageId = MessageId(0);
 const NEEDED: MessageId = MessageId(1);
+/// A buffer that nothing writes.
+pub const TABLE: Operand = Operand::Address(Symbol::Parameter(ParameterId(INTEGERS as u32 + 1)), 0);
 const HELPER: FunctionId = FunctionId(1);
 
 pub struct Builder<'a> {
@@ -26,8 +28,20 @@ pub struct Builder<'a> {
 }
 
 pub fn kernel(rng: &mut Rng) -> Module {
+    kernel_of(rng, |it| {
+        let depth = it.rng.u32(1..3);
+        match it.rng.bool() {
+            true => it.repeat(0),
+            false => it.statements(depth),
+        }
+    })
+}
+
+/// One whose own function has what `fill` adds.
+pub fn kernel_of(rng: &mut Rng, fill: fn(&mut Builder<'_>)) -> Module {
     let mut text = String::from("message t0 index [usize display]\nparameter p0 \"y\" writes\n");
     (1..=INTEGERS).for_each(|it| text += &format!("parameter p{it} \"n\" bytes 8 8\n"));
+    text += &format!("parameter p{} \"table\" reads\n", INTEGERS + 1);
     text += "message t1 panic [usize display]\n";
     if rng.u8(..4) == 0 {
         text += "shared m0 4 4\n";
@@ -45,31 +59,25 @@ pub fn kernel(rng: &mut Rng) -> Module {
             recent: Vec::new(),
             after_loop: None,
         };
-        builder.body();
+        builder.body(fill);
         module.functions.push(builder.function);
     }
     module
 }
 
 impl Builder<'_> {
-    fn body(&mut self) {
+    fn body(&mut self, fill: fn(&mut Builder<'_>)) {
         if self.is_kernel {
             self.function.add_block(&[]);
             (0..VARIABLES).for_each(|it| self.variables[it] = self.expression(TYPES[it], 1));
+            fill(self);
         } else {
             let entry = self.join(&[Type::Ptr]);
             self.buffer = self.resume(entry, 0)[0];
             self.function.results = TYPES.into();
             self.function.never_inline = self.rng.u8(..4) == 0;
-        }
-        let depth = if self.is_kernel {
-            self.rng.u32(1..3)
-        } else {
-            self.rng.u32(..2)
-        };
-        match self.is_kernel && self.rng.bool() {
-            true => self.repeat(0),
-            false => self.statements(depth),
+            let depth = self.rng.u32(..2);
+            self.statements(depth);
         }
         let results = self.variables[..self.function.results.len()].to_vec();
         self.end(Terminator::new(Exit::Return, results, Vec::new()));

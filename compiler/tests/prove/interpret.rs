@@ -1,8 +1,11 @@
 //! Runs one thread of a kernel.
 
-use crate::launch::{Launch, awkward};
+use crate::generate::TABLE;
+use crate::launch::{INTEGERS, Launch, awkward};
 use chevrons_compiler::guard::Input;
 use chevrons_compiler::ir::*;
+
+const TABLE_START: u64 = 1 << 50;
 
 #[derive(PartialEq, Debug)]
 pub enum End {
@@ -38,11 +41,23 @@ pub fn run(module: &Module, launch: &Launch, position: [u64; 6], blocks_left: us
     Trace(thread.stores, end.unwrap_or(End::Returned))
 }
 
+fn is_in_table(function: &Function, address: Operand) -> bool {
+    let gives = |it: &&Instruction| it.results.iter().any(|&it| address == it.into());
+    match (address, function.instructions().find(gives)) {
+        (Operand::Address(symbol, _), _) => Operand::Address(symbol, 0) == TABLE,
+        (_, Some(it)) => matches!(it.op, Op::Offset(_)) && is_in_table(function, it.operands[0]),
+        (_, None) => false,
+    }
+}
+
 impl Thread<'_> {
     fn bits(&self, values: &Table<Value, u128>, operands: &[Operand]) -> Vec<u128> {
         let each = operands.iter().map(|&operand| match operand {
             Operand::Value(value) => values[value],
             Operand::Constant(_, bits) => bits,
+            Operand::Address(symbol, offset) if Operand::Address(symbol, 0) == TABLE => {
+                TABLE_START.wrapping_add_signed(offset).into()
+            }
             Operand::Address(_, offset) => {
                 let start = (1 << 40) + self.launch.read(Input::Misalignment(0));
                 start.wrapping_add_signed(offset).into()
@@ -104,13 +119,18 @@ impl Thread<'_> {
             (Op::Intrinsic(Intrinsic::BlockSize), _) => self.launch.read(Input::Block(axis())),
             (Op::Intrinsic(Intrinsic::GridSize), _) => self.launch.read(Input::Grid(axis())),
             (Op::Load(_), Some(ty)) => match instruction.operands[0] {
-                Operand::Address(Symbol::Parameter(id), offset) if id.0 > 0 => {
+                Operand::Address(Symbol::Parameter(id), offset)
+                    if (1..=INTEGERS).contains(&id.index()) =>
+                {
                     self.launch.read(Input::Integer {
                         parameter: id.index(),
                         offset: offset as usize,
                         bytes: ty.bytes() as usize,
                         signed: false,
                     })
+                }
+                _ if is_in_table(function, instruction.operands[0]) => {
+                    fastrand::Rng::with_seed(operands[0] as u64).u64(..)
                 }
                 // Other threads race with this one, so each store may change all memory.
                 _ => awkward(&mut fastrand::Rng::with_seed(

@@ -4,6 +4,7 @@ use crate::launch::Launch;
 use crate::{interpret, panics, specialise};
 use chevrons_compiler::guard::{Fit, Guard};
 use chevrons_compiler::ir::Module;
+use chevrons_compiler::passes::prove;
 
 /// Each index comes from the one before, `OLD`, by `instruction`, and must be at most `limit`. `v0`
 /// is a length, `v1` is the thread's index, and `NEXT` is another integer of the launch each time.
@@ -53,7 +54,9 @@ fn long_chains_of_checks_need_no_deep_stack() {
         ("and OLD, v0", "v1", 0..=COUNT - 1),
     ] {
         let original = chain(COUNT, instruction, limit);
-        let (_, module, guard) = specialise(original.clone(), Some(&|it| launch.read(it)));
+        let (_, module, guard) = specialise(original.clone(), &|module| {
+            prove::run(module, Some(&|it| launch.read(it)))
+        });
         assert!(left.contains(&panics(&module)), "{instruction}");
         assert_eq!(launch.fit(&guard), Fit::Tight);
         let run = |module| interpret::run(module, &launch, [0; 6], 3 * COUNT);
@@ -64,7 +67,9 @@ fn long_chains_of_checks_need_no_deep_stack() {
 #[test]
 fn the_checks_stay_if_their_guard_would_be_too_large() {
     for (count, left, inputs) in [(20, 0, 20), (Guard::INPUTS + 1, Guard::INPUTS + 1, 0)] {
-        let (_, module, guard) = specialise(chain(count, "load 8 NEXT", "9:i64"), Some(&|_| 1));
+        let (_, module, guard) = specialise(chain(count, "load 8 NEXT", "9:i64"), &|it| {
+            prove::run(it, Some(&|_| 1))
+        });
         assert_eq!((panics(&module), guard.inputs.len()), (left, inputs));
     }
 }

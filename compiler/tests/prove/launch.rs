@@ -35,7 +35,8 @@ impl Launch {
         match input {
             Input::Block(axis) => self.0[axis],
             Input::Grid(axis) => self.0[3 + axis],
-            Input::Misalignment(_) => self.0[6],
+            Input::Misalignment(0) => self.0[6],
+            Input::Misalignment(_) => 0,
             Input::SharedBytes => 0,
             Input::Integer {
                 parameter,

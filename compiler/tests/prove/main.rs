@@ -1,6 +1,7 @@
 //! Specialises random kernels on a launch, and runs them before and after on launches that the guard
 //! accepts. `CHEVRONS_TEST_KERNELS` sets how many there are, and `CHEVRONS_TEST_SEED` the first.
 
+mod batches;
 mod expressions;
 mod generate;
 mod interpret;
@@ -10,7 +11,7 @@ mod loops;
 
 use chevrons_compiler::guard::{Fit, Guard};
 use chevrons_compiler::ir::{Edge, Exit, Module, Terminator, verify};
-use chevrons_compiler::passes::{checked, inline, merge, outcomes, prove, simplify, sink};
+use chevrons_compiler::passes::{batch, checked, inline, merge, outcomes, prove, simplify, sink};
 use interpret::{End, Trace};
 use launch::Launch;
 
@@ -39,12 +40,13 @@ fn agree(before: &Trace, after: &Trace) -> bool {
 }
 
 /// Gives the kernel before and after the passes around `prove`, and its guard.
-fn specialise(mut module: Module, launch: Option<prove::Launch>) -> (Module, Module, Guard) {
+fn specialise(mut module: Module, aim: &dyn Fn(&mut Module) -> Guard) -> (Module, Module, Guard) {
     checked("simplify", &mut module, simplify::run);
     checked("inline", &mut module, inline::run);
     let plain = module.clone();
     checked("outcomes", &mut module, outcomes::run);
-    let guard = checked("prove", &mut module, |it| prove::run(it, launch));
+    let guard = checked("prove", &mut module, aim);
+    checked("batch", &mut module, batch::run);
     checked("merge", &mut module, merge::run);
     checked("sink", &mut module, sink::run);
     (plain, module, guard)
@@ -79,14 +81,25 @@ fn try_kernel(seed: u64) -> [usize; 2] {
     let (mut original, first) = (generate::kernel(rng), Launch::random(rng));
     verify(&original).unwrap();
     let read = |input| first.read(input);
-    let launch = (rng.u8(..5) > 0).then_some(&read as prove::Launch);
-    let (mut plain, mut module, mut guard) = specialise(original.clone(), launch);
+    let kind = rng.u8(..6);
+    let aim = |module: &mut Module| match kind {
+        0 => prove::run_as_expected(module),
+        _ => prove::run(module, (kind > 1).then_some(&read)),
+    };
+    let (mut plain, mut module, mut guard) = specialise(original.clone(), &aim);
     for _ in 0..rng.u8(..4) {
         drop_unproved(&mut original, &module);
-        (plain, module, guard) = specialise(original.clone(), launch);
+        (plain, module, guard) = specialise(original.clone(), &aim);
     }
-    assert_eq!(first.fit(&guard), Fit::Tight, "seed {seed}");
-    let mut loose = first;
+    assert!(kind == 0 || first.fit(&guard) == Fit::Tight, "seed {seed}");
+    let launches = std::iter::repeat_with(|| Launch::random(rng)).take(200);
+    let Some(mut loose) = [first]
+        .into_iter()
+        .chain(launches)
+        .find(|it| it.fit(&guard) != Fit::Wrong)
+    else {
+        return [0; 2];
+    };
     for _ in 0..30 {
         let launch = loose.tightened(&guard);
         for _ in 0..2 {
