@@ -20,6 +20,9 @@
 /// | `name = "k"` | The device name is this, and is not mangled. |
 /// | `unchecked` | The GPU checks no index, in callees either. The kernel must be an `unsafe fn`. |
 ///
+/// `#[specialise]` on a parameter compiles its value, or a slice's length, into the code that a
+/// launch gets. Each new value costs a compilation.
+///
 /// ```
 /// use chevrons::prelude::*;
 ///

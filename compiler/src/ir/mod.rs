@@ -149,6 +149,8 @@ pub struct Parameter {
     pub name: String,
     /// What [`Symbol::Parameter`] is the address of.
     pub passing: Passing,
+    /// The size of an element, if it is a slice. Its length is then the next parameter.
+    pub element: Option<u64>,
     /// Whether a variant has its value compiled in.
     pub specialised: bool,
     /// Whether it is a buffer that starts at a multiple of 16 bytes in every launch of this version.

@@ -15,10 +15,10 @@ pub(super) struct Loops<'a> {
     pub flow: Flow,
     pub definitions: Table<Value, Option<&'a Instruction>>,
     pub doomed: Table<BlockId, bool>,
+    pub parameters: &'a Table<ParameterId, Parameter>,
     homes: Table<Value, BlockId>,
     /// The position of each block in the flow's order.
     ranks: Table<BlockId, usize>,
-    parameters: &'a Table<ParameterId, Parameter>,
 }
 
 /// A loop that has one way round.
@@ -251,7 +251,7 @@ impl Rounds<'_> {
         Some(vec![test?])
     }
 
-    fn test(&self, moving: Operand, side: Side, limit: Operand) -> Option<Test> {
+    pub fn test(&self, moving: Operand, side: Side, limit: Operand) -> Option<Test> {
         const BELOW: Side = Side::Below { signed: false };
         let (moving, side, extension) = match (self.loops.definition(moving), side) {
             (

@@ -46,13 +46,18 @@ impl Builder<'_> {
 
     fn look_up(&mut self, buffer: Operand, index: Operand) -> Operand {
         let index = self.convert(index, Type::I64);
-        let address = self.emit(Op::Offset(4), &[buffer, index], Type::Ptr);
+        let mut address = self.emit(Op::Offset(4), &[buffer, index], Type::Ptr);
+        if self.rng.u8(..4) == 0 {
+            let more = self.parameter(LENGTHS..INTEGERS, Type::I64);
+            let (scale, more) = self.pick(&[(4, more), (1, Operand::integer(Type::I64, 8))]);
+            address = self.emit(Op::Offset(scale), &[address, more], Type::Ptr);
+        }
         let loaded = self.emit(Op::Load(4), &[address], Type::I32);
         self.variables[0] = self.binary(Add, self.variables[0], loaded);
         loaded
     }
 
-    fn step_of_a_round(&mut self, i: Operand, first: Operand, step: i64) {
+    fn step_of_a_round(&mut self, [i, cursor]: [Operand; 2], first: Operand, step: i64) {
         let buffer = self.pick(&[TABLE, TABLE, self.buffer]);
         match self.rng.u8(..8) {
             0..3 => {
@@ -63,8 +68,13 @@ impl Builder<'_> {
                 self.check(holds, index);
             }
             3..6 => {
-                let index = self.pick(&[i, i, i, self.variables[0]]);
-                let loaded = self.look_up(buffer, index);
+                let (zero, known) = (
+                    Operand::integer(Type::I64, 0),
+                    self.by(And, self.variables[0], 15),
+                );
+                let places = [(buffer, i), (buffer, i), (cursor, zero), (buffer, known)];
+                let (start, index) = self.pick(&places);
+                let loaded = self.look_up(start, index);
                 let loaded = self.by(URem, loaded, 43);
                 let (index, len) = (
                     self.convert(loaded, Type::I64),
@@ -75,14 +85,14 @@ impl Builder<'_> {
                     _ => self.compare(ULt, index, len),
                 };
                 self.check(holds, index);
-                self.look_up(buffer, index);
+                self.look_up(self.buffer, index);
             }
             6 => self.report(),
             _ => {
                 let (after, low) = (self.join(&[]), self.by(And, self.variables[0], 1));
                 let is_even = self.compare(Eq, low, Operand::integer(Type::I32, 0));
                 self.unless(is_even, self.edge(after, &[]));
-                self.step_of_a_round(i, first, step);
+                self.step_of_a_round([i, cursor], first, step);
                 self.end(Terminator::jump(self.edge(after, &[])));
                 self.resume(after, 0);
             }
@@ -100,9 +110,11 @@ impl Builder<'_> {
         let base = self.pick(&[0i64, 0, 90, -40, (1 << 31) - 30, (1 << 32) - 30]);
         let first = self.near(Operand::integer(ty, base), 1);
         let limit = self.near(first, step);
-        let (header, after) = (self.join(&[ty]), self.join(&[ty]));
-        self.end(Terminator::jump(self.edge(header, &[first])));
-        let i = self.resume(header, 0)[0];
+        let (header, after) = (self.join(&[ty, Type::Ptr]), self.join(&[ty]));
+        self.end(Terminator::jump(self.edge(header, &[first, TABLE])));
+        let [i, cursor] = self.resume(header, 0)[..] else {
+            unreachable!();
+        };
         let (next, count) = (self.by(Add, i, step), self.rng.u8(1..4));
         let place = self.pick(&[0, 0, 1, count]);
         for position in 0..=count {
@@ -112,11 +124,16 @@ impl Builder<'_> {
                 self.unless(stays, self.edge(after, &[i]));
             }
             if position < count {
-                self.step_of_a_round(i, first, step);
+                self.step_of_a_round([i, cursor], first, step);
             }
         }
-        self.look_up(TABLE, i);
-        self.end(Terminator::jump(self.edge(header, &[next])));
+        self.look_up(self.buffer, i);
+        let onward = self.emit(
+            Op::Offset(4),
+            &[cursor, Operand::integer(Type::I64, 1)],
+            Type::Ptr,
+        );
+        self.end(Terminator::jump(self.edge(header, &[next, onward])));
         let last = self.resume(after, 0)[0];
         let last = self.convert(last, Type::I32);
         self.variables[0] = self.binary(Xor, self.variables[0], last);
@@ -147,6 +164,9 @@ fn batches_change_no_store_and_no_panic() {
             let launch = Launch::random(rng);
             let run = |module, time| interpret::run(module, &launch, [0; 6], time);
             let before = run(&original, TIME);
+            if matches!(before.1, End::Undefined(_)) {
+                continue;
+            }
             let after = run(
                 &module,
                 if before.1 == End::OutOfTime {

@@ -41,7 +41,8 @@ pub fn kernel(rng: &mut Rng) -> Module {
 pub fn kernel_of(rng: &mut Rng, fill: fn(&mut Builder<'_>)) -> Module {
     let mut text = String::from("message t0 index [usize display]\nparameter p0 \"y\" writes\n");
     (1..=INTEGERS).for_each(|it| text += &format!("parameter p{it} \"n\" bytes 8 8\n"));
-    text += &format!("parameter p{} \"table\" reads\n", INTEGERS + 1);
+    text += &format!("parameter p{} \"table\" reads of 4\n", INTEGERS + 1);
+    text += &format!("parameter p{} \"table_len\" bytes 8 8\n", INTEGERS + 2);
     text += "message t1 panic [usize display]\n";
     if rng.u8(..4) == 0 {
         text += "shared m0 4 4\n";

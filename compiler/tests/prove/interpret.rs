@@ -41,12 +41,13 @@ pub fn run(module: &Module, launch: &Launch, position: [u64; 6], blocks_left: us
     Trace(thread.stores, end.unwrap_or(End::Returned))
 }
 
+/// No other pointer is a parameter of a block in the kernel's own function.
 fn is_in_table(function: &Function, address: Operand) -> bool {
     let gives = |it: &&Instruction| it.results.iter().any(|&it| address == it.into());
     match (address, function.instructions().find(gives)) {
         (Operand::Address(symbol, _), _) => Operand::Address(symbol, 0) == TABLE,
         (_, Some(it)) => matches!(it.op, Op::Offset(_)) && is_in_table(function, it.operands[0]),
-        (_, None) => false,
+        (_, None) => function.results.is_empty(),
     }
 }
 
@@ -129,8 +130,16 @@ impl Thread<'_> {
                         signed: false,
                     })
                 }
+                // The table is as long as the first length says.
+                Operand::Address(Symbol::Parameter(id), _) if id.index() == INTEGERS + 2 => {
+                    self.launch.length(0)
+                }
                 _ if is_in_table(function, instruction.operands[0]) => {
-                    fastrand::Rng::with_seed(operands[0] as u64).u64(..)
+                    let offset = (operands[0] as u64).wrapping_sub(TABLE_START);
+                    if offset / 4 >= self.launch.length(0) {
+                        return Err(End::Undefined("a load is beyond the table".into()));
+                    }
+                    fastrand::Rng::with_seed(offset).u64(..)
                 }
                 // Other threads race with this one, so each store may change all memory.
                 _ => awkward(&mut fastrand::Rng::with_seed(

@@ -82,9 +82,8 @@ pub(crate) fn place<T, const AT: usize>() -> *const T {
 
 /// Asks for the value of the C++ parameter `AT` to be compiled into each variant.
 #[inline(always)]
-#[allow(clippy::pointers_in_nomem_asm_block)]
 pub fn specialise<T, const AT: usize>() {
-    intrinsic!("specialise"(place::<T, AT>()));
+    intrinsic!(@ [, nomem] "specialise"(place::<T, AT>()));
 }
 
 /// # Safety
@@ -118,7 +117,9 @@ pub unsafe fn slice<'a, T: Storable, const AT: usize, const LEN: usize>(
 ) -> &'a [T] {
     // SAFETY: the launch has passed such a buffer.
     unsafe {
-        &*std::ptr::slice_from_raw_parts(const_pointer::<T, AT>(name), *place::<usize, LEN>())
+        let start = const_pointer::<T, AT>(name);
+        intrinsic!(@ [, nomem] "elements"(start, size_of::<T>()));
+        &*std::ptr::slice_from_raw_parts(start, *place::<usize, LEN>())
     }
 }
 
@@ -128,5 +129,9 @@ pub unsafe fn view<'a, T: Element, const AT: usize, const LEN: usize>(
 ) -> SliceMut<'a, T> {
     layout::view::<T, AT>();
     // SAFETY: the launch has passed such a buffer.
-    unsafe { SliceMut::from_raw(mut_pointer::<T, AT>(name), *place::<usize, LEN>()) }
+    unsafe {
+        let start = mut_pointer::<T, AT>(name);
+        intrinsic!(@ [, nomem] "elements"(start, size_of::<T>()));
+        SliceMut::from_raw(start, *place::<usize, LEN>())
+    }
 }

@@ -147,6 +147,7 @@ fn parameter(line: &mut Scanner<'_>) -> Result<Parameter> {
     Ok(Parameter {
         name,
         passing,
+        element: line.eat("of").then(|| line.number()).transpose()?,
         specialised: line.eat("specialised"),
         aligned: line.eat("aligned"),
     })

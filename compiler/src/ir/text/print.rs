@@ -39,6 +39,7 @@ impl Display for Module {
                 Passing::Reads => write!(f, "reads")?,
                 Passing::Writes => write!(f, "writes")?,
             }
+            (parameter.element).map_or(Ok(()), |bytes| write!(f, " of {bytes}"))?;
             let flags = [
                 (parameter.specialised, " specialised"),
                 (parameter.aligned, " aligned"),

@@ -11,12 +11,14 @@
 //! other answer, nothing has happened yet, and the first loop takes over. So that one does the last
 //! rounds, and every panic that was tested for.
 
+mod early;
 mod unroll;
 
 use super::counting::{Loops, Rounds, Test};
 use super::origins::Origins;
 use super::simplify::simplify;
 use crate::ir::*;
+use early::{Judge, Reach};
 
 /// The most rounds of a batch, and its most instructions.
 const ROUNDS: usize = 8;
@@ -31,6 +33,8 @@ struct Plan {
     blocks: Vec<BlockId>,
     /// The tests on the numbers that it counts.
     tests: Vec<Test>,
+    /// Those that keep its early loads in bounds.
+    reaches: Vec<Reach>,
     /// The blocks whose other checks are made early, in order.
     stages: Vec<BlockId>,
     /// Those, and the blocks of the tests.
@@ -94,6 +98,7 @@ fn plan(rounds: &Rounds<'_>, origins: &Origins, room: &mut usize) -> Option<Plan
         rounds: count,
         blocks,
         tests: Vec::new(),
+        reaches: Vec::new(),
         stages: Vec::new(),
         settled: Vec::new(),
     };
@@ -103,17 +108,18 @@ fn plan(rounds: &Rounds<'_>, origins: &Origins, room: &mut usize) -> Option<Plan
             plan.settled.push(id);
         }
     }
-    let writes = body.iter().any(|it| it.op.effects().writes);
-    let can_move = |it: &Instruction| match it.op {
-        Op::Load(_) => !writes || origin(it).is_constant(),
-        op => !op.effects().reads && !op.effects().pinned,
+    let judge = Judge {
+        rounds,
+        origins,
+        writes: body.iter().any(|it| it.op.effects().writes),
     };
     for id in straight {
         if let Some((condition, _)) = rounds.turn(id).filter(|_| !plan.settled.contains(&id)) {
             // A later load may be safe only because of this check.
-            if !can_run_early(rounds, condition, &can_move) {
+            let Some(reaches) = judge.needs(condition) else {
                 break;
-            }
+            };
+            plan.reaches.extend(reaches);
             plan.stages.push(id);
             plan.settled.push(id);
         }
@@ -124,7 +130,11 @@ fn plan(rounds: &Rounds<'_>, origins: &Origins, room: &mut usize) -> Option<Plan
         let bits = function.type_of(test.moving).bits();
         test.step.unsigned_abs() < (1 << (bits - 1)) / count as u128
     };
-    let is_wanted = plan.settled.iter().any(is_check) && plan.tests.iter().all(fits);
+    let mut tests = plan
+        .tests
+        .iter()
+        .chain(plan.reaches.iter().map(|it| &it.test));
+    let is_wanted = plan.settled.iter().any(is_check) && tests.all(fits);
     *room = room
         .checked_sub(count * size.max(1))
         .filter(|_| is_wanted)?;
@@ -143,26 +153,4 @@ fn straight_start(rounds: &Rounds<'_>) -> Vec<BlockId> {
         Some(edges[stays?].to).filter(|&it| flow.predecessors[it].len() == 1)
     };
     std::iter::successors(Some(rounds.header), next).collect()
-}
-
-/// Whether an operand of a later round can be worked out before this one has run.
-fn can_run_early(
-    rounds: &Rounds<'_>,
-    operand: Operand,
-    can_move: &dyn Fn(&Instruction) -> bool,
-) -> bool {
-    let (mut pending, mut seen) = (vec![operand], Vec::new());
-    while let Some(operand) = pending.pop() {
-        let Some(value) = (operand.value()).filter(|it| rounds.defines(*it) && !seen.contains(it))
-        else {
-            continue;
-        };
-        seen.push(value);
-        match rounds.loops.definitions[value] {
-            Some(it) if can_move(it) => pending.extend(&it.operands),
-            None if rounds.step_of(value).is_some() => {}
-            _ => return false,
-        }
-    }
-    true
 }

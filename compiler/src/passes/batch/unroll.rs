@@ -1,6 +1,7 @@
 //! Writes the loop of batches that a plan describes.
 
 use super::Plan;
+use super::early::Reach;
 use crate::ir::*;
 use crate::passes::counting::{Rounds, Side, Test};
 use std::collections::HashMap;
@@ -31,7 +32,7 @@ pub fn write(function: &mut Function, rounds: &Rounds<'_>, plan: &Plan) {
         block: header,
         values: vec![HashMap::new(); plan.rounds],
     };
-    let all_pass = writer.counted(&plan.tests);
+    let all_pass = writer.counted(plan);
     writer.go_on_if(all_pass);
     for &id in &plan.stages {
         let all_pass = writer.stage(id);
@@ -122,10 +123,16 @@ impl Writer<'_> {
     }
 
     /// Whether the tests pass in every round of this batch.
-    fn counted(&mut self, tests: &[Test]) -> Operand {
-        let mut joined = Vec::<Test>::new();
-        for &test in tests {
-            let limit = self.limit(test);
+    fn counted(&mut self, plan: &Plan) -> Operand {
+        let (mut tests, mut joined) = (Vec::new(), Vec::<Test>::new());
+        tests.extend(
+            plan.tests
+                .iter()
+                .map(|&it| (it, self.in_round(0, it.limit, false))),
+        );
+        tests.extend(plan.reaches.iter().map(|it| (it.test, self.end_of(it))));
+        for (test, limit) in tests {
+            let limit = self.fitted(test, limit);
             let is_alike = |it: &&mut Test| (it.moving, it.side) == (test.moving, test.side);
             match (joined.iter_mut().find(is_alike), test.side) {
                 (Some(same), Side::Below { signed }) => {
@@ -141,9 +148,42 @@ impl Writer<'_> {
         self.all(each)
     }
 
+    /// The first index or pointer at which a load would leave its slice.
+    fn end_of(&mut self, reach: &Reach) -> Operand {
+        let start = |id| Operand::Address(Symbol::Parameter(id), 0);
+        let element = self.rounds.loops.parameters[reach.slice]
+            .element
+            .unwrap_or(1);
+        let mut len = self.emit(
+            Op::Load(8),
+            &[start(ParameterId(reach.slice.0 + 1))],
+            Type::I64,
+        );
+        if self.function.type_of(reach.test.moving) == Type::Ptr {
+            let end = self.emit(Op::Offset(element), &[start(reach.slice), len], Type::Ptr);
+            let end = self.number(end);
+            return self.binary(
+                Binary::Sub,
+                end,
+                Operand::integer(Type::I64, reach.last_byte),
+            );
+        }
+        for &count in &reach.skipped {
+            let mut count = self.in_round(0, count, false);
+            if self.function.type_of(count) != Type::I64 {
+                count = self.emit(Op::Cast(Cast::SignExtend), &[count], Type::I64);
+            }
+            len = self.binary(Binary::Sub, len, count);
+        }
+        self.binary(
+            Binary::Sub,
+            len,
+            Operand::integer(Type::I64, reach.last_byte / element),
+        )
+    }
+
     /// The limit, in the type of the number that moves. A lower one only makes a test stricter.
-    fn limit(&mut self, test: Test) -> Operand {
-        let limit = self.in_round(0, test.limit, false);
+    fn fitted(&mut self, test: Test, limit: Operand) -> Operand {
         let ty = self.function.type_of(test.moving);
         match test.extension {
             Some(cast) => self.narrowed(limit, ty, ty.mask() >> u8::from(cast == Cast::SignExtend)),

@@ -88,8 +88,6 @@ pub(super) struct Importer<'a> {
     is_filling: bool,
     /// The kernel's parameters, by position.
     parameters: HashMap<usize, Parameter>,
-    /// The positions of those whose values are compiled in.
-    specialised: HashSet<usize>,
     /// Whether it writes a variable, and it is not known which.
     writes_any_variable: bool,
     /// The shared array of each place.
@@ -254,10 +252,7 @@ impl Importer<'_> {
         for position in 0..self.parameters.len() {
             let parameter = self.parameters.remove(&position);
             let skipped = || Refusal::plain(format!("parameter {position} has no marker"));
-            module.parameters.push(Parameter {
-                specialised: self.specialised.contains(&position),
-                ..parameter.ok_or_else(skipped)?
-            });
+            module.parameters.push(parameter.ok_or_else(skipped)?);
         }
         (module.variables.values_mut()).for_each(|it| it.written |= self.writes_any_variable);
         let broken = |why| Refusal::plain(format!("chevrons has misread rustc's output: {why}"));

@@ -6,6 +6,7 @@
 //! |---|---|---|
 //! | `kernel` | The two halves of the kernel's id | |
 //! | `parameter POSITION NAME reads`, `.. writes`, `.. bytes SIZE ALIGN` | | As for [`Passing`] |
+//! | `elements` | What the `parameter` of a slice gave, and an element's size | |
 //! | `specialise` | What a `parameter` gave | |
 //! | `shared ALIGN ZEROED` | The halves of an id that is unique to the place, and the size | The array's address |
 //! | `shared ALIGN ZEROED dynamic` | The id alone | Likewise |
@@ -80,8 +81,13 @@ impl<'a> Body<'_, 'a> {
                 self.importer.id = high << 64 | low;
                 Ok(Vec::new())
             }
-            ("specialise", &[Operand::Address(Symbol::Parameter(id), 0)]) => {
-                self.importer.specialised.insert(id.index());
+            ("specialise" | "elements", &[Operand::Address(Symbol::Parameter(id), 0), ..]) => {
+                let parameter = self.importer.parameters.get_mut(&id.index());
+                let parameter = parameter.ok_or("a parameter that has no marker")?;
+                match operands.get(1) {
+                    Some(size) => parameter.element = size.constant().map(|it| it as u64),
+                    None => parameter.specialised = true,
+                }
                 Ok(Vec::new())
             }
             ("variable", &[address]) => self.use_variable(address, words.number::<u8>()? != 0),
@@ -150,15 +156,14 @@ impl<'a> Body<'_, 'a> {
                 part => name += part,
             }
         };
-        (self.importer.parameters).insert(
-            position.into(),
-            Parameter {
-                name,
-                passing,
-                specialised: false,
-                aligned: false,
-            },
-        );
+        let parameter = Parameter {
+            name,
+            passing,
+            element: None,
+            specialised: false,
+            aligned: false,
+        };
+        (self.importer.parameters.entry(position.into())).or_insert(parameter);
         Ok(Symbol::Parameter(ParameterId(position.into())))
     }
 }
