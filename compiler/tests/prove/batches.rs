@@ -1,7 +1,7 @@
 //! Random loops of the kind that `batch` takes: short, counted, and with long runs before any panic.
 
 use crate::generate::{self, Builder, TABLE};
-use crate::interpret::{self, End};
+use crate::interpret::{self, End, TABLE_LEN};
 use crate::launch::{INTEGERS, LENGTHS, Launch, awkward};
 use crate::{agree, setting};
 use chevrons_compiler::ir::Binary::*;
@@ -162,24 +162,19 @@ fn batches_change_no_store_and_no_panic() {
         checked("sink", &mut module, sink::run);
         for _ in 0..20 {
             let launch = Launch::random(rng);
-            let run = |module, time| interpret::run(module, &launch, [0; 6], time);
-            let before = run(&original, TIME);
-            if matches!(before.1, End::Undefined(_)) {
-                continue;
-            }
-            let after = run(
-                &module,
-                if before.1 == End::OutOfTime {
-                    TIME / 8
-                } else {
-                    2 * TIME
-                },
-            );
+            let run =
+                |module, time, len| interpret::run_with_table(module, &launch, [0; 6], time, len);
+            let (before, used) = run(&original, TIME, TABLE_LEN);
+            let (after, _) = match before.1 {
+                End::Undefined(_) => continue,
+                End::OutOfTime => run(&module, TIME / 8, TABLE_LEN),
+                _ => run(&module, 2 * TIME, used),
+            };
             assert!(
                 agree(&before, &after),
                 "{plain}became\n{module}seed {seed}, {launch:?}\n{before:?}\n{after:?}"
             );
-            let ends = |module| run(module, 40).1 != End::OutOfTime;
+            let ends = |module| run(module, 40, TABLE_LEN).0.1 != End::OutOfTime;
             shortened += u64::from(ends(&batched) && !ends(&plain));
         }
     }

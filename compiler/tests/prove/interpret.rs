@@ -26,19 +26,39 @@ struct Thread<'a> {
     position: [u64; 6],
     stores: Vec<Vec<u128>>,
     blocks_left: usize,
+    table_len: u64,
+    table_used: u64,
 }
 
+/// The most elements of the table.
+pub const TABLE_LEN: u64 = 1 << 40;
+
 pub fn run(module: &Module, launch: &Launch, position: [u64; 6], blocks_left: usize) -> Trace {
-    let stores = Vec::new();
+    run_with_table(module, launch, position, blocks_left, TABLE_LEN).0
+}
+
+/// Also gives the shortest table with which it would do the same.
+pub fn run_with_table(
+    module: &Module,
+    launch: &Launch,
+    position: [u64; 6],
+    blocks_left: usize,
+    table_len: u64,
+) -> (Trace, u64) {
     let mut thread = Thread {
         module,
         launch,
         position,
-        stores,
+        stores: Vec::new(),
         blocks_left,
+        table_len,
+        table_used: 0,
     };
     let end = thread.call(Module::KERNEL, Vec::new()).err();
-    Trace(thread.stores, end.unwrap_or(End::Returned))
+    (
+        Trace(thread.stores, end.unwrap_or(End::Returned)),
+        thread.table_used,
+    )
 }
 
 /// No other pointer is a parameter of a block in the kernel's own function.
@@ -130,15 +150,15 @@ impl Thread<'_> {
                         signed: false,
                     })
                 }
-                // The table is as long as the first length says.
                 Operand::Address(Symbol::Parameter(id), _) if id.index() == INTEGERS + 2 => {
-                    self.launch.length(0)
+                    self.table_len
                 }
                 _ if is_in_table(function, instruction.operands[0]) => {
                     let offset = (operands[0] as u64).wrapping_sub(TABLE_START);
-                    if offset / 4 >= self.launch.length(0) {
+                    if offset / 4 >= self.table_len {
                         return Err(End::Undefined("a load is beyond the table".into()));
                     }
+                    self.table_used = self.table_used.max(offset / 4 + 1);
                     fastrand::Rng::with_seed(offset).u64(..)
                 }
                 // Other threads race with this one, so each store may change all memory.

@@ -47,10 +47,6 @@ impl Launch {
         }
     }
 
-    pub fn length(&self, which: usize) -> u64 {
-        self.0[7 + which]
-    }
-
     pub fn fit(&self, guard: &Guard) -> Fit {
         guard.fit(&Vec::from_iter(
             guard.inputs.iter().map(|&it| self.read(it)),
