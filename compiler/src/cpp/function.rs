@@ -11,7 +11,7 @@ use std::fmt::Write;
 pub(super) struct Printer<'a> {
     pub context: &'a Context<'a>,
     pub function: &'a Function,
-    id: FunctionId,
+    pub id: FunctionId,
     flow: Flow,
     doomed: Table<BlockId, bool>,
     /// The blocks directly within each loop, or within none, and the headers of the loops there.

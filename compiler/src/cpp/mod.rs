@@ -15,6 +15,7 @@ pub(crate) use data::variable_symbol;
 
 use crate::Options;
 use crate::ir::*;
+use crate::passes::origins::Origins;
 use std::fmt::Write;
 use support::{launch_bounds, plain, translation_unit};
 
@@ -22,6 +23,7 @@ use support::{launch_bounds, plain, translation_unit};
 struct Context<'a> {
     module: &'a Module,
     graph: CallGraph,
+    origins: Origins,
     constants: &'a constants::Constants,
     /// What the names of this copy's functions start with.
     prefix: &'a str,
@@ -99,6 +101,7 @@ impl<'a> Context<'a> {
             module,
             constants,
             prefix,
+            origins: Origins::of(module),
             reports: (graph.panics.values().map(|&panics| panics || prints)).collect(),
             is_cooperative: has(|op| op.effects().waits == Some(Group::Grid)),
             is_unaliased: !effects.orders

@@ -253,6 +253,11 @@ impl Printer<'_> {
             let operand = operands[usize::from(part.as_bytes()[digit] - b'0')];
             code += &match &part[..digit] {
                 "s" => self.signed(operand),
+                "m" => match self.context.origins.get(self.id, operand) {
+                    it if it.local || it.constant || it.shared == it.global => "Anywhere".into(),
+                    it if it.shared => "InShared".into(),
+                    _ => "InGlobal".into(),
+                },
                 "p" => format!("({}*){}", type_name(generic), self.operand(operand)),
                 "q" => format!("({}*){}", signed_name(generic), self.operand(operand)),
                 _ => self.operand(operand),

@@ -132,7 +132,8 @@ macro_rules! intrinsics {
             }
 
             /// Its C++. `$1` is the second operand, `$s1` that as a signed number, and `$p1` that
-            /// as a pointer to the generic type. `$q1` is one to its signed form.
+            /// as a pointer to the generic type. `$q1` is one to its signed form, and `$m1` the
+            /// memory that it is known to be in.
             pub fn cpp(self) -> &'static str {
                 [$($cpp),*][self as usize]
             }
@@ -177,22 +178,22 @@ intrinsics! {
     WarpXor "warp_xor" "wI>I" VOTE "warp_xor($0, $1)";
 
     Fence "fence" "ww>" ATOMIC "fence($0, $1)";
-    AtomicLoad "atomic_load" "pww>N" ATOMIC "atomic_load($p0, $1, $2)";
-    AtomicStore "atomic_store" "pNww>" ATOMIC "atomic_store($p0, $1, $2, $3)";
-    AtomicSwap "atomic_swap" "pNww>N" ATOMIC "atomic_swap($p0, $1, $2, $3)";
-    AtomicCas "atomic_cas" "pNNwww>N" ATOMIC "atomic_cas($p0, $1, $2, $3, $4, $5)";
+    AtomicLoad "atomic_load" "pww>N" ATOMIC "atomic_load<$m0>($p0, $1, $2)";
+    AtomicStore "atomic_store" "pNww>" ATOMIC "atomic_store<$m0>($p0, $1, $2, $3)";
+    AtomicSwap "atomic_swap" "pNww>N" ATOMIC "atomic_swap<$m0>($p0, $1, $2, $3)";
+    AtomicCas "atomic_cas" "pNNwww>N" ATOMIC "atomic_cas<$m0>($p0, $1, $2, $3, $4, $5)";
     // An exchange that is made again if it fails, which it does only when another thread has got on.
-    AtomicRetry "atomic_retry" "pNNwww>N" ATOMIC "atomic_cas($p0, $1, $2, $3, $4, $5)";
-    AtomicAdd "atomic_add" "pNww>N" ATOMIC "atomic_add($p0, $1, $2, $3)";
+    AtomicRetry "atomic_retry" "pNNwww>N" ATOMIC "atomic_cas<$m0>($p0, $1, $2, $3, $4, $5)";
+    AtomicAdd "atomic_add" "pNww>N" ATOMIC "atomic_add<$m0>($p0, $1, $2, $3)";
     AtomicAddF16 "atomic_add_f16" "phww>h" ATOMIC "atomic_add_f16((u16*)$0, $1, $2, $3)";
     AtomicAddBf16 "atomic_add_bf16" "phww>h" ATOMIC "atomic_add_bf16((u16*)$0, $1, $2, $3)";
     AtomicMin "atomic_min" "pIww>I" ATOMIC "atomic_min($p0, $1, $2, $3)";
     AtomicMax "atomic_max" "pIww>I" ATOMIC "atomic_max($p0, $1, $2, $3)";
     AtomicSignedMin "atomic_smin" "pIww>I" ATOMIC "atomic_min($q0, $s1, $2, $3)";
     AtomicSignedMax "atomic_smax" "pIww>I" ATOMIC "atomic_max($q0, $s1, $2, $3)";
-    AtomicAnd "atomic_and" "pIww>I" ATOMIC "atomic_and($p0, $1, $2, $3)";
-    AtomicOr "atomic_or" "pIww>I" ATOMIC "atomic_or($p0, $1, $2, $3)";
-    AtomicXor "atomic_xor" "pIww>I" ATOMIC "atomic_xor($p0, $1, $2, $3)";
+    AtomicAnd "atomic_and" "pIww>I" ATOMIC "atomic_and<$m0>($p0, $1, $2, $3)";
+    AtomicOr "atomic_or" "pIww>I" ATOMIC "atomic_or<$m0>($p0, $1, $2, $3)";
+    AtomicXor "atomic_xor" "pIww>I" ATOMIC "atomic_xor<$m0>($p0, $1, $2, $3)";
     CasAnywhere "cas_anywhere" "pIIwww>I" ATOMIC "cas_anywhere($p0, $1, $2, $3, $4, $5)";
 
     LoadOnce "load_once" "p>N" READS "load_once($p0)";

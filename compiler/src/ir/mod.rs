@@ -153,7 +153,7 @@ pub struct Parameter {
     pub element: Option<u64>,
     /// Whether a variant has its value compiled in.
     pub specialised: bool,
-    /// Whether it is a buffer that starts at a multiple of 16 bytes in every launch of this version.
+    /// Whether it is a slice that starts and ends at a multiple of 16 bytes in every launch of this version.
     pub aligned: bool,
 }
 

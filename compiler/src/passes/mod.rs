@@ -10,7 +10,7 @@ pub mod inline;
 pub mod merge;
 mod network;
 pub mod null_edges;
-mod origins;
+pub(crate) mod origins;
 pub mod outcomes;
 pub mod pin;
 pub mod prove;

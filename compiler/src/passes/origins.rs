@@ -5,7 +5,7 @@ use crate::ir::*;
 
 /// Where a pointer may point.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Origin {
+pub(crate) struct Origin {
     /// The only thing that it can point into, with the function that owns it if it is a slot.
     pub object: Option<(FunctionId, Symbol)>,
     pub constant: bool,
@@ -73,7 +73,7 @@ pub(super) fn addressed_functions(module: &Module) -> Table<FunctionId, bool> {
     addressed
 }
 
-pub(super) struct Origins {
+pub(crate) struct Origins {
     nodes: Table<FunctionId, Table<Value, Node>>,
     facts: Vec<Origin>,
     written_parameters: Table<ParameterId, bool>,

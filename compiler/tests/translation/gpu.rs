@@ -279,8 +279,8 @@ impl<'a> Launch<'a> {
 }
 
 /// Positions, in words, in the structs of `launch.cuh` and `print.cuh`.
-const ATTEMPTS: usize = 5;
-const DESK_WORDS: usize = 8;
+const ATTEMPTS: usize = 6;
+const DESK_WORDS: usize = 9;
 const PRINTED: usize = 2;
 const RECORD: usize = 4;
 const PIECES: usize = 17;

@@ -161,7 +161,8 @@ fn exchange(values: SliceMut<(u64, u8)>, total: SliceMut<u32>) {
 #[test]
 fn a_shuffle_is_one_instruction_a_word_and_an_integer_sum_is_one() {
     let starting = |prefix| in_each_copy(kernel_of!(exchange), "sm_90", &[prefix]);
-    assert_eq!(starting("shfl"), ["shfl.sync.down.b32"; 4]);
+    // There is one way for a whole warp, and one for any other.
+    assert_eq!(starting("shfl"), ["shfl.sync.down.b32"; 2 * 4]);
     assert_eq!(starting("redux").len(), 1);
 }
 

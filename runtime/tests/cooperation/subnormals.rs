@@ -82,3 +82,21 @@ fn tiny_steps_from_many_threads_are_all_counted() {
         Ok(())
     });
 }
+
+#[kernel]
+fn add_to_either(x: f32, sums: SliceMut<f32>) {
+    let t = thread_idx().x;
+    let view = if t == 0 { sums } else { shared![f32; 2] };
+    view.atomic(t).fetch_add(x, Relaxed);
+    sums[t] = view[t];
+}
+
+#[test]
+fn a_sum_keeps_subnormals_in_memory_that_is_chosen_at_run_time() {
+    on_each_device(|| {
+        let (tiny, mut sums) = (f32::from_bits(3), Buffer::zeroed(2)?);
+        launch!(add_to_either<<<1, 2>>>(tiny, &mut sums))?;
+        assert_eq!(sums.to_vec()?, [tiny; 2]);
+        Ok(())
+    });
+}

@@ -59,9 +59,10 @@ fn check_balance(trace: &Trace, failure: &str, modules: usize) {
         trace.successes(make) - ends.iter().map(|end| trace.successes(end)).sum::<usize>()
     };
     let context = format!("with {failure}:\n{}", trace.0);
+    // Only the streams' desks stay.
     assert_eq!(
         trace.successes("cuMemAllocFromPoolAsync") + trace.successes("cuMemAlloc"),
-        trace.successes("cuMemFreeAsync") + trace.successes("cuMemFree"),
+        trace.successes("cuMemFreeAsync") + trace.successes("cuMemFree") + 1,
         "{context}"
     );
     assert_eq!(

@@ -97,7 +97,7 @@ fn a_peer_can_reach_a_buffer_whichever_gpu_was_opened_first_needs_simulator() {
 
 #[test]
 #[ignore = "needs the stand-in driver"]
-fn streams_take_their_host_memory_from_slabs_needs_simulator() {
+fn streams_take_their_memory_from_slabs_needs_simulator() {
     in_child(|_| {
         (0..90)
             .map(|_| Stream::new())
@@ -105,8 +105,10 @@ fn streams_take_their_host_memory_from_slabs_needs_simulator() {
             .map(drop)
     });
     let trace = Child::new("").trace();
+    let streams = trace.successes("cuStreamCreate") - trace.successes("cuStreamDestroy");
+    assert_eq!(streams, 90);
     assert_eq!(
-        ["cuStreamCreate", "cuMemHostAlloc"].map(|call| trace.successes(call)),
-        [90, 3]
+        ["cuMemHostAlloc", "cuMemAlloc"].map(|call| trace.successes(call)),
+        [3, 3]
     );
 }

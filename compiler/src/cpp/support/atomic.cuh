@@ -37,15 +37,8 @@ template <class T> DEVICE auto cell_at(T* at) {
     else return (volatile T*)at;
 }
 
-// With the built-in for this, NVRTC fails on a pointer to shared memory, even in code that never runs.
-DEVICE u64 global_address(void const* at) {
-    u64 address;
-    asm("cvta.to.global.u64 %0, %1;" : "=l"(address) : "l"(at));
-    return address;
-}
-
 // `emit` gets an instruction up to the width of its type, and the class of its registers.
-template <class T> DEVICE bool is_global_word(T* at) {
+template <Space S, class T> DEVICE constexpr bool is_global_word() {
 #define IN_SCOPE(emit, before, after) \
     if (scope == 0) { BY_WIDTH(emit, before ".cta.global." after) } \
     else if (scope == 1) { BY_WIDTH(emit, before ".gpu.global." after) } \
@@ -53,15 +46,14 @@ template <class T> DEVICE bool is_global_word(T* at) {
 #define BY_WIDTH(emit, text) \
     if constexpr (sizeof(T) == 4) emit(text "32", "r"); \
     else if constexpr (sizeof(T) == 8) emit(text "64", "l");
-#define PLACE \
-    "l"(global_address(at))
-    return sizeof(T) >= 4 && __isGlobal(at);
+#define PLACE "l"(__cvta_generic_to_global(at))
+    return S == InGlobal && sizeof(T) >= 4;
 }
 
-template <class T> DEVICE T atomic_load(T* at, u8 order, u8 scope) {
+template <Space S, class T> DEVICE T atomic_load(T* at, u8 order, u8 scope) {
 #define LOAD(text, kind) asm volatile(text " %0, [%1];" : "=" kind(bits) : PLACE : "memory")
     fence_before(order, scope);
-    if (is_global_word(at)) {
+    if constexpr (is_global_word<S, T>()) {
         decltype(word_of(*at)) bits;
         if (order == 0) { IN_SCOPE(LOAD, "ld.relaxed", "b") }
         else { IN_SCOPE(LOAD, "ld.acquire", "b") }
@@ -72,16 +64,16 @@ template <class T> DEVICE T atomic_load(T* at, u8 order, u8 scope) {
     return value;
 }
 
-template <class T> DEVICE void atomic_store(T* at, T value, u8 order, u8 scope) {
+template <Space S, class T> DEVICE void atomic_store(T* at, T value, u8 order, u8 scope) {
 #define STORE(text, kind) asm volatile(text " [%0], %1;" :: PLACE, kind(word_of(value)) : "memory")
-    if (order == 1 && is_global_word(at)) {
-        IN_SCOPE(STORE, "st.release", "b")
-        return;
+    if constexpr (is_global_word<S, T>()) {
+        if (order == 1) { IN_SCOPE(STORE, "st.release", "b") }
+        else { fence_before(order, scope); IN_SCOPE(STORE, "st.relaxed", "b") }
+    } else {
+        fence_before(order, scope);
+        if constexpr (sizeof(T) == 2) *cell_at(at) = word_of(value);
+        else *cell_at(at) = value;
     }
-    fence_before(order, scope);
-    if (is_global_word(at)) { IN_SCOPE(STORE, "st.relaxed", "b") }
-    else if constexpr (sizeof(T) == 2) *cell_at(at) = word_of(value);
-    else *cell_at(at) = value;
 }
 
 template <class T, class Step> DEVICE T ordered(u8 order, u8 scope, Step step) {
@@ -94,15 +86,19 @@ template <class T, class Step> DEVICE T ordered(u8 order, u8 scope, Step step) {
 }
 
 // The same, with `acquire` for a step that acquires in global memory.
-template <class T, class Step, class Acquire> DEVICE T ordered_at(T* at, u8 order, u8 scope, Step step, Acquire acquire) {
+template <Space S, class T, class Step, class Acquire> DEVICE T ordered_at(T*, u8 order, u8 scope, Step step, Acquire acquire) {
 #define ATOM(text, kind) asm volatile(text " %0, [%1], %2;" : "=" kind(old) : PLACE, kind(word_of(value)) : "memory")
 #define CAS(text, kind) asm volatile(text " %0, [%1], %2, %3;" : "=" kind(old) : PLACE, kind(word_of(current)), kind(word_of(value)) : "memory")
 #define ACQUIRING(emit, step) [=] { Word<T> old; IN_SCOPE(emit, "atom.acquire", step) return old; }
 #define EITHER(step, text) \
     SCOPED(step, (Word<T>*)at, word_of(value)), ACQUIRING(ATOM, text)
-    if (order < 2 || !is_global_word(at)) return ordered<T>(order, scope, step);
-    fence_before(order, scope);
-    return bits_as<T>(acquire());
+    if constexpr (is_global_word<S, T>()) {
+        if (order >= 2) {
+            fence_before(order, scope);
+            return bits_as<T>(acquire());
+        }
+    }
+    return ordered<T>(order, scope, step);
 }
 
 // A GPU has no atomics on 8-bit or 16-bit integers, so these steps are on the word around one. The
@@ -128,12 +124,12 @@ template <class T, class Change> DEVICE T update_within_word(T* at, u8 order, u8
     });
 }
 
-template <class T> DEVICE T atomic_swap(T* at, T value, u8 order, u8 scope) {
+template <Space S, class T> DEVICE T atomic_swap(T* at, T value, u8 order, u8 scope) {
     if constexpr (sizeof(T) < 4) return update_within_word(at, order, scope, [=](T) { return value; });
-    else return ordered_at(at, order, scope, EITHER(atomicExch, "exch.b"));
+    else return ordered_at<S>(at, order, scope, EITHER(atomicExch, "exch.b"));
 }
 
-template <class T> DEVICE T atomic_cas(T* at, T current, T value, u8 success, u8 failure, u8 scope) {
+template <Space S, class T> DEVICE T atomic_cas(T* at, T current, T value, u8 success, u8 failure, u8 scope) {
     u8 order = failure == 4 ? 4 : failure == 2 && success < 2 ? success + 2 : success;
     if constexpr (sizeof(T) == 1) {
         return update_within_word(at, order, scope, [=](T old) { return old == current ? value : old; });
@@ -145,7 +141,7 @@ template <class T> DEVICE T atomic_cas(T* at, T current, T value, u8 success, u8
             return old;
         });
     } else {
-        return ordered_at(at, order, scope, SCOPED(atomicCAS, (Word<T>*)at, word_of(current), word_of(value)), ACQUIRING(CAS, "cas.b"));
+        return ordered_at<S>(at, order, scope, SCOPED(atomicCAS, (Word<T>*)at, word_of(current), word_of(value)), ACQUIRING(CAS, "cas.b"));
     }
 }
 
@@ -156,7 +152,7 @@ template <class T> DEVICE T atomic_add_tiny(T* at, T value, u8 order, u8 scope) 
 #pragma unroll 1
     do {
         expected = old;
-        old = atomic_cas(at, expected, expected + value, order, 0, scope);
+        old = atomic_cas<Anywhere>(at, expected, expected + value, order, 0, scope);
     } while (!same_bits(old, expected) & (order != 0 | value != 0));
     return old;
 }
@@ -164,14 +160,14 @@ template <class T> DEVICE T atomic_add_tiny(T* at, T value, u8 order, u8 scope) 
 // On global memory, the instruction for `f32` takes subnormal inputs and results for zero. From
 // 2^-101 up that cannot matter: a subnormal is under half of the operand's last place on either
 // side, and a sum that is not zero is at least 2^-125.
-template <class T> DEVICE T atomic_add(T* at, T value, u8 order, u8 scope) {
+template <Space S, class T> DEVICE T atomic_add(T* at, T value, u8 order, u8 scope) {
 #if !__USE_FAST_MATH__
-    if constexpr (!is_whole_number<T>() && sizeof(T) == 4) {
-        if (__builtin_expect(fabsf(value) < 0x1p-101f && !__isShared(at), 0)) return atomic_add_tiny(at, value, order, scope);
+    if constexpr (!is_whole_number<T>() && sizeof(T) == 4 && S != InShared) {
+        if (__builtin_expect(fabsf(value) < 0x1p-101f, 0)) return atomic_add_tiny(at, value, order, scope);
     }
 #endif
     if constexpr (sizeof(T) < 4) return update_within_word(at, order, scope, [=](T old) { return wrapping_add(old, value); });
-    else if constexpr (is_whole_number<T>()) return ordered_at(at, order, scope, EITHER(atomicAdd, "add.u"));
+    else if constexpr (is_whole_number<T>()) return ordered_at<S>(at, order, scope, EITHER(atomicAdd, "add.u"));
     else return ordered<T>(order, scope, SCOPED(atomicAdd, at, value));
 }
 
@@ -185,19 +181,19 @@ template <class T> DEVICE T atomic_max(T* at, T value, u8 order, u8 scope) {
     else return ordered<T>(order, scope, SCOPED(atomicMax, at, value));
 }
 
-template <class T> DEVICE T atomic_and(T* at, T value, u8 order, u8 scope) {
+template <Space S, class T> DEVICE T atomic_and(T* at, T value, u8 order, u8 scope) {
     if constexpr (sizeof(T) < 4) return within_word(at, order, scope, ON_WORD(atomicAnd, u32(value) << shift | ~mask));
-    else return ordered_at(at, order, scope, EITHER(atomicAnd, "and.b"));
+    else return ordered_at<S>(at, order, scope, EITHER(atomicAnd, "and.b"));
 }
 
-template <class T> DEVICE T atomic_or(T* at, T value, u8 order, u8 scope) {
+template <Space S, class T> DEVICE T atomic_or(T* at, T value, u8 order, u8 scope) {
     if constexpr (sizeof(T) < 4) return within_word(at, order, scope, ON_WORD(atomicOr, u32(value) << shift & mask));
-    else return ordered_at(at, order, scope, EITHER(atomicOr, "or.b"));
+    else return ordered_at<S>(at, order, scope, EITHER(atomicOr, "or.b"));
 }
 
-template <class T> DEVICE T atomic_xor(T* at, T value, u8 order, u8 scope) {
+template <Space S, class T> DEVICE T atomic_xor(T* at, T value, u8 order, u8 scope) {
     if constexpr (sizeof(T) < 4) return within_word(at, order, scope, ON_WORD(atomicXor, u32(value) << shift & mask));
-    else return ordered_at(at, order, scope, EITHER(atomicXor, "xor.b"));
+    else return ordered_at<S>(at, order, scope, EITHER(atomicXor, "xor.b"));
 }
 
 // The first thread to find that the launch has panicked gives all of them 50 ms more.

@@ -132,10 +132,10 @@ DEVICE u16 atomic_add_bf16(u16* at, u16 value, u8 order, u8 scope) {
         return old;
     });
 #else
-    u16 expected, old = atomic_load(at, 0, scope);
+    u16 expected, old = atomic_load<Anywhere>(at, 0, scope);
     do {
         expected = old;
-        old = atomic_cas(at, expected, bf16_add(expected, value), order, 0, scope);
+        old = atomic_cas<Anywhere>(at, expected, bf16_add(expected, value), order, 0, scope);
     } while (old != expected);
     return old;
 #endif

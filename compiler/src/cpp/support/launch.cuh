@@ -19,8 +19,9 @@ struct Mailbox {
 
 // What all of a launch's threads may contend for, in the device's memory. Each stream has its own.
 struct Desk {
-    // The latest launch that panicked, that printed, and that has a deadline. A replay clears them.
-    unsigned long long claimant, printer, overdue;
+    // The latest launch that panicked, that printed, that found no room to, and that has a deadline.
+    // A replay clears them.
+    unsigned long long claimant, printer, dropper, overdue;
     unsigned listed;              // the records of the running replay of a graph
     unsigned replay;              // the number of that replay
     unsigned long long deadline;  // when threads stop waiting for one that has panicked

@@ -83,7 +83,9 @@ __device__ __noinline__ u64 text_word(u8* text, usize length, usize index) {
 
 // A GPU has no atomics on a thread's own memory, where none are needed.
 template <class T> DEVICE T cas_anywhere(T* at, T current, T value, u8 success, u8 failure, u8 scope) {
-    if (!__isLocal(at)) return atomic_cas(at, current, value, success, failure, scope);
+    u32 is_local;
+    asm("{ .reg .pred local; isspacep.local local, %1; selp.u32 %0, 1, 0, local; }" : "=r"(is_local) : "l"(at));
+    if (!is_local) return atomic_cas<Anywhere>(at, current, value, success, failure, scope);
     T old = load(at);
     if (old == current) store(at, value);
     return old;

@@ -6,7 +6,7 @@ struct Piece {
     u64 words[64];
 };
 struct Printed {
-    u64 has_news, gap[15];
+    u64 has_dropped, gap[15];
     u64 read;
     Piece pieces[16384];
 };
@@ -17,13 +17,16 @@ __device__ __noinline__ u64* start_piece(Launch launch, u32 message) {
     asm volatile("ld.acquire.gpu.u64 %0, [%1];" : "=l"(printer) : "l"(&desk->printer) : "memory");
     // Only the first few threads of a launch, and those that find room, go to the host's memory.
     if (printer != launch.id) {
-        volatile Printed* printed = (Printed*)desk->mailbox->printed;
-        printed->has_news = 1;
-        atomicMax(&desk->read, printed->read);
+        atomicMax(&desk->read, ((volatile Printed*)desk->mailbox->printed)->read);
         release(&desk->printer, launch.id);
     }
     u64 number = atomicAdd(&desk->attempts, 1ull);
-    if (number - *(u64 volatile*)&desk->read >= 16384) return nullptr;
+    if (number - *(u64 volatile*)&desk->read >= 16384) {
+        if (*(u64 volatile*)&desk->dropper != launch.id && atomicExch(&desk->dropper, launch.id) != launch.id) {
+            ((volatile Printed*)desk->mailbox->printed)->has_dropped = 1;
+        }
+        return nullptr;
+    }
     Piece* piece = &((Printed*)desk->mailbox->printed)->pieces[number % 16384];
     piece->number = number + 1;
     piece->launch = launch.id;

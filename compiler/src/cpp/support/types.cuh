@@ -15,6 +15,10 @@ using isize = i64;
 using f32 = float;
 using f64 = double;
 
+// Where an address is known to be. NVRTC's own tests, such as `__isShared`, crash it on some choices
+// between two pointers.
+enum Space { Anywhere, InGlobal, InShared };
+
 // The unsigned type in which arithmetic on a T wraps, with no promotion to int.
 template <usize Bytes> struct WordOf { using Type = u32; };
 template <> struct WordOf<8> { using Type = u64; };

@@ -3,7 +3,7 @@
 //! It is told of no others. That would tie a variant to where a launch's slices start, and it takes
 //! such loads off the read-only path.
 
-use super::prover::{Prover, Stake};
+use super::prover::{Prover, Sign, Stake, window};
 use super::solver::Sum;
 use crate::guard::Input;
 use crate::ir::*;
@@ -61,10 +61,19 @@ impl Prover<'_> {
             }
             _ => false,
         };
-        if has_neighbour {
+        if has_neighbour && let Some(element) = self.module.parameters[id].element {
             self.stake = Stake::Index;
-            let rest = self.input(Input::Misalignment(id.index()), [0, WIDEST - 1]);
-            let (is_aligned, given) = self.apart(|this| this.holds(-rest));
+            let len = Input::Integer {
+                parameter: id.index() + 1,
+                offset: 0,
+                bytes: 8,
+                signed: false,
+            };
+            let bytes = self.input(len, window(Type::I64, Sign::Unsigned)) * element.into();
+            // NVRTC also makes three loads one of four, so the slice has to end at a boundary too.
+            let end = self.solver.atoms.remainder(bytes, WIDEST.into());
+            let start = self.input(Input::Misalignment(id.index()), [0, WIDEST - 1]);
+            let (is_aligned, given) = self.apart(|this| this.holds(-start) && this.holds(-end));
             self.plan.aligned[id] = is_aligned.then_some(given);
         }
     }

@@ -55,7 +55,7 @@ const _: () = assert!(
 #[derive(Default)]
 pub(super) struct Desk {
     /// The launches that have panicked and printed. Each replay clears all up to its own number.
-    latest: [u64; 3],
+    latest: [u64; 4],
     listed: u32,
     replay: u32,
     deadline: u64,

@@ -19,7 +19,7 @@ struct Record {
 
 #[repr(C)]
 struct Ring {
-    has_news: AtomicU64,
+    has_dropped: AtomicU64,
     /// Keeps what the host writes off the device's cache line.
     gap: [u64; 15],
     read: u64,
@@ -57,16 +57,27 @@ impl Printed {
     ) -> Result<()> {
         let ring = self.0.pointer::<Ring>();
         // SAFETY: the ring is live, and only this method writes `read`.
-        let (has_news, read) = unsafe { (&(*ring).has_news, (*ring).read) };
-        if has_news.load(Ordering::SeqCst) == 0 {
+        let (has_dropped, read) = unsafe { (&(*ring).has_dropped, (*ring).read) };
+        let is_begun = |&number: &u64| {
+            // SAFETY: the ring is live. The device writes the word, so it is read as volatile.
+            unsafe {
+                let record = &raw const (*ring).records[number as usize % CAPACITY];
+                (&raw const (*record).number).read_volatile() == number + 1
+            }
+        };
+        let keep_mark = |_: &_| has_dropped.store(1, Ordering::SeqCst);
+        let attempts = if has_dropped.load(Ordering::SeqCst) == 0 {
+            read + (read..).take_while(is_begun).count() as u64
+        } else {
+            // A launch sets this only once, so it has to end before its pieces are counted.
+            has_dropped.store(0, Ordering::SeqCst);
+            (synchronize().and_then(|()| attempts())).inspect_err(keep_mark)?
+        };
+        if attempts == read {
             return Ok(());
         }
-        // A launch sets this only as it begins to print, so the first wait lets it end. The second is
-        // for one that another thread has started since, and that may be writing the newest records.
-        has_news.store(0, Ordering::SeqCst);
-        let counted = synchronize().and_then(|()| attempts());
-        let counted = counted.and_then(|count| synchronize().map(|()| count));
-        let attempts = counted.inspect_err(|_| has_news.store(1, Ordering::SeqCst))?;
+        // The newest records may belong to a launch that is still writing them.
+        synchronize().inspect_err(keep_mark)?;
         let pieces = (read..attempts).take(CAPACITY).filter_map(|number| {
             let slot = number as usize % CAPACITY;
             // SAFETY: its launch has finished, and no other writes here until `read` moves.
