@@ -4,6 +4,7 @@
 //! [`passes`] on that, and prints it. `README.md` follows one kernel through all of them.
 #![forbid(unsafe_code)]
 
+pub mod checks;
 mod cpp;
 pub mod guard;
 mod inline_ptx;
