@@ -113,6 +113,8 @@ pub struct Guard {
     pub required: Vec<(usize, usize)>,
     /// Those that would have helped, but did not hold for the launch that was specialised for.
     pub missed: Vec<(usize, usize)>,
+    /// What [`Self::require`] has put in `required`. Most guards that a launch fails, it fails here.
+    pub exact: Vec<(Input, i128)>,
 }
 
 impl Guard {
@@ -135,6 +137,7 @@ impl Guard {
         self.steps
             .extend([Step::Input(self.inputs.len()), Step::Constant(value)]);
         self.inputs.push(input);
+        self.exact.push((input, value));
         self.required
             .extend([(first, first + 1), (first + 1, first)]);
     }
