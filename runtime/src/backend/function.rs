@@ -40,6 +40,8 @@ pub(crate) struct Function {
     /// The only block that its code allows, if it allows only one.
     pub required_block: Option<[u32; 3]>,
     pub static_shared_bytes: usize,
+    /// Those of each thread, if the device has such a thing.
+    pub registers: Option<u32>,
     /// How much of its stream's [room for failures](super::limits::FAILURE_WORDS) a launch needs.
     pub failure_words: usize,
     /// Whether the backend has anything to do beside starting it.
@@ -58,6 +60,7 @@ impl Function {
             max_threads: super::limits::THREADS,
             required_block: None,
             static_shared_bytes: kernel.program.needs.static_shared_bytes,
+            registers: None,
             failure_words: 0,
             is_special: kernel.program.needs.prints || kernel.cooperative,
             opted_in: AtomicBool::new(false),
@@ -66,7 +69,7 @@ impl Function {
 }
 
 /// A shape that is within the limits and has no zero.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Shape {
     pub grid: [u32; 3],
     pub block: [u32; 3],

@@ -103,7 +103,8 @@ pub(crate) trait Transfer {
         Ok(())
     }
 
-    /// A new event at the end of the work submitted so far.
+    /// A new event at the end of the work submitted so far. Within a [capture](Self::capture), each
+    /// replay records it again.
     fn record(&self) -> Result<Box<dyn RawEvent>>;
 
     /// Makes a graph for this stream of the work that `submit` gives to its argument. A device

@@ -4,7 +4,7 @@ use super::Gpu;
 use super::driver::{api, call, check};
 use crate::Result;
 use crate::backend::{Marker, RawEvent};
-use cudarc::driver::sys::{CUevent, CUresult, CUstream};
+use cudarc::driver::sys::{CUevent, CUevent_record_flags, CUresult, CUstream};
 use std::any::Any;
 use std::ptr;
 use std::time::Duration;
@@ -20,17 +20,27 @@ unsafe impl Send for TimedEvent {}
 unsafe impl Sync for TimedEvent {}
 
 impl TimedEvent {
+    /// In a stream that is capturing a graph, it is recorded by each replay.
+    ///
     /// # Safety
     ///
     /// `stream` is a live stream of this GPU.
-    pub unsafe fn record(gpu: &'static Gpu, stream: CUstream) -> Result<TimedEvent> {
+    pub unsafe fn record(
+        gpu: &'static Gpu,
+        stream: CUstream,
+        is_capturing: bool,
+    ) -> Result<TimedEvent> {
+        let external = CUevent_record_flags::CU_EVENT_RECORD_EXTERNAL as u32;
         gpu.bind()?;
         let mut event = ptr::null_mut();
         // SAFETY: the context is current, and the handles are live.
         unsafe {
             call!(cuEventCreate(&mut event, 0))?;
             let made = TimedEvent { gpu, event };
-            call!(cuEventRecord(event, stream))?;
+            match is_capturing {
+                true => call!(cuEventRecordWithFlags(event, stream, external))?,
+                false => call!(cuEventRecord(event, stream))?,
+            }
             Ok(made)
         }
     }

@@ -143,6 +143,7 @@ impl RawModule for Module {
             handle: function.expose_provenance(),
             max_threads: attribute(Attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
             static_shared_bytes: shared_bytes.max(kernel.program.needs.static_shared_bytes),
+            registers: Some(attribute(Attribute::CU_FUNC_ATTRIBUTE_NUM_REGS)?),
             failure_words: mailbox::words_for(kernel.program),
             id: mailbox::enrol(kernel),
             ..Function::new(kernel)

@@ -19,7 +19,7 @@ pub(super) struct CudaStream {
     /// A stream that is given no launches has none.
     mailbox: Option<&'static Mailbox>,
     /// `IN_A_GRAPH` if this is a stream to capture in, and otherwise zero.
-    graph: u64,
+    pub graph: u64,
     /// Whether another library has had the handle.
     pub is_exposed: AtomicBool,
 }

@@ -108,7 +108,7 @@ impl Transfer for CudaStream {
         self.refuse_outside_capture()?;
         // SAFETY: the stream is live.
         Ok(Box::new(unsafe {
-            TimedEvent::record(self.gpu, self.stream)?
+            TimedEvent::record(self.gpu, self.stream, self.graph != 0)?
         }))
     }
 
