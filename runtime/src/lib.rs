@@ -40,12 +40,13 @@ pub use host::doctor::{Diagnosis, doctor};
 pub use host::event::Event;
 pub use host::foreign::{DeviceAddress, ForeignVariable, check_kernels};
 pub use host::graph::Graph;
-pub use host::kernel::{Kernel, Parameter, ParameterKind, kernels};
+pub use host::kernel::{Check, Kernel, Parameter, ParameterKind, kernels};
 pub use host::launch::packed::BufferUse;
 pub use host::launch::{Dims, Integer};
 pub use host::memory::{
     Buffer, BufferSlice, BufferSliceMut, PinnedBuffer, PinnedMut, PinnedRef, ReadArg, WriteArg,
 };
+pub use host::plan::Plan;
 pub use host::stream::Stream;
 pub use host::texture::{Filterable, Image, ImageArg, Surface, Texel, Texture};
 pub use host::variable::{Constant, Global, Managed};
@@ -56,7 +57,7 @@ pub mod prelude {
     pub use crate::{
         AsScalars, AsVectors, AtomicRef, AtomicValue, Buffer, Constant, Device, DeviceAddress,
         DeviceFn, Dim3, Element, Event, ForeignVariable, Global, Graph, Kernel, Lane, Managed,
-        PinnedBuffer, Scope, SliceMut, Storable, Stream, Value, Vector, WARP_SIZE, atomic,
+        PinnedBuffer, Plan, Scope, SliceMut, Storable, Stream, Value, Vector, WARP_SIZE, atomic,
         block_dim, block_idx, device, device_fn, fast, fence, global_dim, global_idx, grid_dim,
         kernel, kernel_of, lane_id, launch, ptx, scoped_fence, shared, shared_uninit, sync_grid,
         sync_threads, sync_threads_and, sync_threads_count, sync_threads_or, thread_idx, warp,

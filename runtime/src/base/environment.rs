@@ -97,6 +97,14 @@ pub(crate) fn dump_folder() -> Option<PathBuf> {
     }
 }
 
+/// The file that a run's launches are added to.
+pub(crate) fn recording() -> Option<PathBuf> {
+    match setting("CHEVRONS_RECORD") {
+        Setting::On => Some("chevrons-launches.txt".into()),
+        other => other.value(),
+    }
+}
+
 pub(crate) fn path(variable: &str) -> Option<PathBuf> {
     let value = std::env::var_os(variable)?;
     let path = PathBuf::from(value.to_str().map_or(&*value, |text| text.trim().as_ref()));

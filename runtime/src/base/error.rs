@@ -54,7 +54,7 @@ struct Details {
 }
 
 /// A place in Rust source, from [`Error::location`]. It prints as `file:line:column`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SourceLocation {
     file: String,
     line: u32,
@@ -62,6 +62,10 @@ pub struct SourceLocation {
 }
 
 impl SourceLocation {
+    pub(crate) fn new(file: String, line: u32, column: u32) -> SourceLocation {
+        SourceLocation { file, line, column }
+    }
+
     fn parse(text: &str) -> Option<SourceLocation> {
         let mut parts = text.rsplitn(3, ':');
         Some(SourceLocation {

@@ -3,6 +3,7 @@
 pub(crate) mod environment;
 pub(crate) mod error;
 pub(crate) mod geometry;
+pub(crate) mod parallel;
 pub(crate) mod resident;
 pub(crate) mod stack;
 pub(crate) mod start_up;

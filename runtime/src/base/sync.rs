@@ -42,12 +42,12 @@ impl<T> GrowingList<T> {
         }
     }
 
-    pub fn push(&self, item: T) {
+    pub fn push(&self, item: T) -> &T {
         let (mut list, mut item) = (self, item);
         loop {
             for slot in &list.items {
                 match slot.set(item) {
-                    Ok(()) => return,
+                    Ok(()) => return slot.wait(),
                     Err(back) => item = back,
                 }
             }

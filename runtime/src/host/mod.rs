@@ -10,6 +10,8 @@ pub(crate) mod kernel;
 pub(crate) mod launch;
 pub(crate) mod memory;
 pub(crate) mod order;
+pub(crate) mod plan;
+pub(crate) mod profile;
 pub(crate) mod stream;
 pub(crate) mod texture;
 pub(crate) mod variable;

@@ -38,7 +38,9 @@ fn a_damaged_file_is_named_with_its_fault() {
         (changed(24, &[0; 8]), "says that it has 0"),
         ([FORMAT_1, b"\n"].concat(), "damaged"),
         (changed(1000, b"damage"), "checksum"),
-        (changed(16, &[2]), "it has format 2"),
+        (changed(16, &[0]), "no format is numbered 0"),
+        (changed(16, &[2]), "checksum"),
+        (changed(16, &[3]), "it has format 3"),
         (b"\x7fELF".repeat(100), "some other kind of file"),
     ] {
         fs::write(&path, &bytes).unwrap();

@@ -94,12 +94,9 @@ fn a_program_runs_from_a_bundle_and_never_runs_stale_code_needs_driver() {
         install()?;
         assert!(Device::current()?.is_cuda());
         let [first, edited, _] = editions();
-        // Often enough that a kernel from source would be specialised.
-        for _ in 0..20 {
-            run_gather()?;
-            assert_eq!((first.run)()?, 10.0);
-        }
-        assert_nvrtc_loaded(false);
+        run_gather()?;
+        assert_eq!((first.run)()?, 10.0);
+        assert_nvrtc_loaded(nvrtc == "present");
         if nvrtc == "absent" {
             let parts = ["my kernels.bundle", "is stale", "kernels::edited", NO_NVRTC];
             assert_error((edited.run)(), ErrorKind::Bundle, &parts);
@@ -129,9 +126,8 @@ fn a_bundle_makes_a_gpu_the_default_without_a_search_for_nvrtc_needs_simulator()
     in_child(|_| {
         install()?;
         assert!(Device::current()?.is_cuda());
-        run_gather()?;
         assert_nvrtc_loaded(false);
-        Ok(())
+        run_gather()
     });
     let folder = Scratch::new();
     let child = Child::new("").env("BUNDLE", save(&folder, &["sm_90"]));

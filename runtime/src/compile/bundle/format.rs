@@ -1,7 +1,8 @@
-//! Format 1 of a bundle's file. Every later release has to read it.
+//! A bundle's file. Every later release has to read each format that was ever written.
 //!
 //! The body is a list of architectures, each with the version of its compiler, and then a list of
 //! entries. An entry has a label, a key, the headers that were on disk, and the compiler's output.
+//! Format 1 ends there. Format 2 goes on with a list of the launches that have variants.
 
 use crate::compile::cache::{Headers, digest_of_file};
 use crate::compile::nvrtc::{Architecture, Output, Request, Version};
@@ -10,7 +11,7 @@ use std::ops::Range;
 
 pub(super) const ENVELOPE: Envelope = Envelope {
     magic: b"chevrons bundle\0",
-    version: 1,
+    version: 2,
     limit: 1 << 30,
 };
 
@@ -27,10 +28,21 @@ pub(super) struct Entry<Code> {
     pub code: Code,
 }
 
+/// A launch that a variant was made for. The variant's guard is not kept: a program specialises its
+/// kernel on the launch again, and so gets a guard and a source that are sure to belong together.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct BundledLaunch {
+    /// The [`key`] of the kernel's general version.
+    pub kernel: Digest,
+    /// As the host layer writes them.
+    pub numbers: String,
+}
+
 /// A file's contents, with each entry's code left where it is.
 pub(super) struct Index {
     pub flavours: Vec<Flavour>,
     pub entries: Vec<Entry<Range<usize>>>,
+    pub launches: Vec<BundledLaunch>,
 }
 
 impl Entry<Output> {
@@ -58,7 +70,7 @@ impl<Code> Entry<Code> {
 
 /// Names what a request computes. Line directives are left out where they can only reach a
 /// profiler, so that code which has moved, or was built in another folder, keeps its key.
-pub(super) fn key(request: &Request) -> Digest {
+pub(crate) fn key(request: &Request) -> Digest {
     let source = &request.source;
     let lines_matter = ["__LINE__", "__FILE__", "R\"", "\\\n#line "]
         .iter()
@@ -72,7 +84,11 @@ pub(super) fn key(request: &Request) -> Digest {
     key.finish()
 }
 
-pub(super) fn write(flavours: &[Flavour], entries: &[Entry<Output>]) -> Vec<u8> {
+pub(super) fn write(
+    flavours: &[Flavour],
+    entries: &[Entry<Output>],
+    launches: &[BundledLaunch],
+) -> Vec<u8> {
     let mut body = Writer::default();
     body.list(flavours, |body, (architecture, compiler)| {
         body.bytes(architecture.to_string());
@@ -86,6 +102,10 @@ pub(super) fn write(flavours: &[Flavour], entries: &[Entry<Output>]) -> Vec<u8> 
             body.digest(*text);
         });
         body.output(&entry.code);
+    });
+    body.list(launches, |body, launch| {
+        body.digest(launch.kernel);
+        body.bytes(&launch.numbers);
     });
     ENVELOPE.seal(&body.0)
 }
@@ -111,7 +131,18 @@ fn index(file: &[u8], mut body: Reader) -> Option<Index> {
             code: start..offset(body),
         })
     })?;
-    body.end(Index { flavours, entries })
+    let launches = match ENVELOPE.version_of(file)? {
+        1 => Vec::new(),
+        _ => body.list(|body| {
+            let (kernel, numbers) = (body.digest()?, body.text()?.into());
+            Some(BundledLaunch { kernel, numbers })
+        })?,
+    };
+    body.end(Index {
+        flavours,
+        entries,
+        launches,
+    })
 }
 
 #[cfg(test)]
@@ -155,7 +186,12 @@ mod tests {
                 bundle: None,
             };
             let entries = [0, 1].map(|_| Entry::new(&request(""), output.clone()));
-            let file = write(&[entries[0].flavour], &entries);
+            let launches = [BundledLaunch {
+                kernel: entries[0].key,
+                numbers: "grid=1,1,1".into(),
+            }];
+            let file = write(&[entries[0].flavour], &entries, &launches);
+            assert_eq!(read(&file).unwrap().launches, launches);
             let code = read(&file).unwrap().entries[1].code.clone();
             let again = Reader(&file[code]).output().unwrap();
             assert_eq!(again.compiled.cubin, output.compiled.cubin);

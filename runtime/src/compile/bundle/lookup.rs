@@ -5,7 +5,7 @@ use super::format::{self, Entry, Flavour};
 use crate::base::error::warn;
 use crate::base::sync::lock;
 use crate::compile::nvrtc::{Output, Platform, Request, Target};
-use crate::compile::storage::Reader;
+use crate::compile::storage::{Digest, Reader};
 use crate::{Error, ErrorKind, Result};
 use std::cell::RefCell;
 use std::sync::{Mutex, Once};
@@ -74,13 +74,7 @@ pub(crate) fn find_or(
     let output = compile()?;
     let _ = DIVERSION.try_with(|diversion| {
         if let Some(Diversion::Record(entries)) = &mut *diversion.borrow_mut() {
-            let entry = Entry::new(request, output.clone());
-            let same = |old: &Entry<_>| {
-                (old.key, old.flavour, &old.label) == (entry.key, entry.flavour, &entry.label)
-            };
-            if !entries.iter().any(same) {
-                entries.push(entry);
-            }
+            entries.push(Entry::new(request, output.clone()));
         }
     });
     Ok(output)
@@ -91,7 +85,21 @@ fn installed_or(
     target: Target,
     compile: impl FnOnce() -> Result<Output>,
 ) -> Result<Output> {
-    static WARNED: Once = Once::new();
+    let miss = match find_installed(request, target) {
+        Ok(output) => return Ok(output),
+        Err(None) => return compile(),
+        Err(Some(miss)) => miss,
+    };
+    let output = compile().map_err(|error| match error.kind() {
+        ErrorKind::Compile => error,
+        _ => Error::new(ErrorKind::Bundle, format!("{}; and {error}", miss.why)),
+    })?;
+    miss.warn_if_stale();
+    Ok(output)
+}
+
+/// Fails with the most telling miss, unless no bundle is installed.
+fn find_installed(request: &Request, target: Target) -> Result<Output, Option<Miss>> {
     let mut misses = Vec::new();
     for bundle in installed() {
         match bundle.find(request, target) {
@@ -99,17 +107,14 @@ fn installed_or(
             Err(miss) => misses.push(miss),
         }
     }
-    let Some(miss) = misses.into_iter().max_by_key(|miss| miss.stale) else {
-        return compile();
-    };
-    let output = compile().map_err(|error| match error.kind() {
-        ErrorKind::Compile => error,
-        _ => Error::new(ErrorKind::Bundle, format!("{}; and {error}", miss.why)),
-    })?;
-    if miss.stale {
-        WARNED.call_once(|| warn(format_args!("{}; NVRTC is used instead", miss.why)));
+    Err(misses.into_iter().max_by_key(|miss| miss.stale))
+}
+
+/// For a kernel whose variant NVRTC has compiled. Only its general version shows a stale bundle.
+pub(crate) fn warn_if_stale(general: &Request, target: Target) {
+    if let Err(Some(miss)) = find_installed(general, target) {
+        miss.warn_if_stale();
     }
-    Ok(output)
 }
 
 /// Whether an installed bundle has code for this GPU. If none has, what is wrong with the first.
@@ -123,7 +128,22 @@ struct Miss {
     stale: bool,
 }
 
+impl Miss {
+    fn warn_if_stale(&self) {
+        static WARNED: Once = Once::new();
+        if self.stale {
+            WARNED.call_once(|| warn(format_args!("{}; NVRTC is used instead", self.why)));
+        }
+    }
+}
+
 impl Bundle {
+    /// The numbers of the launches that it has variants for, of the kernel with this key.
+    pub(crate) fn launches_of(&self, kernel: Digest) -> impl Iterator<Item = &str> {
+        let launches = self.0.index.launches.iter();
+        launches.filter_map(move |it| (it.kernel == kernel).then_some(&*it.numbers))
+    }
+
     pub(crate) fn serves(&self, gpu: Platform) -> Result<(), String> {
         let mut flavours = self.0.index.flavours.iter();
         match flavours.any(|&flavour| fit(flavour, gpu).is_some()) {
@@ -155,6 +175,9 @@ impl Bundle {
         let same: Vec<_> = entries.iter().filter(|entry| entry.key == key).collect();
         let Some(first) = same.first() else {
             return Err(match entries.iter().any(|entry| entry.label == *label) {
+                true if request.is_variant => {
+                    missing(format!("{name} has no such variant of `{label}`"))
+                }
                 true => stale(&format!(
                     "`{label}` has other code, generic arguments or options in this program"
                 )),

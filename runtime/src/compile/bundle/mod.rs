@@ -1,17 +1,20 @@
 //! Kernels compiled ahead of time, for machines that have a driver and no NVRTC.
 //!
 //! A bundle is a record of compilations. A program still translates each kernel, and finds its
-//! code by a digest of the result, so code that was made from anything else is never found.
+//! code by a digest of the result, so code that was made from anything else is never found. The same
+//! goes for variants, of which it also lists the launches that they were made for.
 
 mod format;
 mod lookup;
 
-pub(crate) use lookup::{find_or, installed, is_diverted, serves};
+pub(crate) use format::{BundledLaunch, key};
+pub(crate) use lookup::{find_or, installed, is_diverted, serves, warn_if_stale};
 
+use crate::base::parallel;
 use crate::compile::nvrtc::{Architecture, Version};
 use crate::compile::storage::write_whole;
 use crate::{Error, ErrorKind, Result};
-use format::{ENVELOPE, Index};
+use format::{ENVELOPE, Entry, Index};
 use lookup::Diversion;
 use std::borrow::Cow;
 use std::fmt;
@@ -21,7 +24,8 @@ use std::sync::Arc;
 /// Kernels that are already compiled, so that a program needs only a driver to run them.
 ///
 /// For each architecture it holds machine code, and the PTX that a driver compiles for later GPUs.
-/// Cloning is cheap.
+/// It has each kernel's general version, and the variants for the launches of a
+/// [`Plan`](crate::Plan) if it was [compiled with one](Self::compile_with). Cloning is cheap.
 ///
 /// ```
 /// use chevrons::Bundle;
@@ -104,6 +108,9 @@ impl Bundle {
     ///
     /// A kernel that is missing or stale is compiled as usual, and the first stale one gets a line
     /// on stderr. Without NVRTC, its launch is an error that names it and the bundle.
+    ///
+    /// A launch that suits none of the bundle's variants gets one from NVRTC, or without that, the
+    /// general version.
     pub fn install(&self) {
         lookup::install(self.clone());
     }
@@ -128,10 +135,13 @@ impl Bundle {
     }
 }
 
-/// A bundle of the compilations that `compile` asks for, when it is given each architecture.
-pub(crate) fn record(
+/// A bundle of the compilations that `compile` asks for, when it is given each job with each
+/// architecture.
+pub(crate) fn record<Job: Sync>(
     architectures: &[&str],
-    compile: &dyn Fn(&str) -> Result<()>,
+    jobs: &[Job],
+    compile: impl Fn(&Job, &str) -> Result<()> + Sync,
+    launches: &[BundledLaunch],
 ) -> Result<Bundle> {
     let parsed = architectures.iter().map(|name| name.parse());
     let mut architectures: Vec<Architecture> = parsed.collect::<Result<_>>()?;
@@ -141,20 +151,22 @@ pub(crate) fn record(
         let message = "a bundle needs at least one architecture, such as \"sm_90\"";
         return Err(Error::new(ErrorKind::InvalidArgument, message));
     }
-    let mut entries = lookup::divert(Diversion::Record(Vec::new()), || {
-        for architecture in architectures.iter().map(Architecture::to_string) {
-            compile(&architecture)?;
-        }
-        Ok(())
+    let with_each = |job| architectures.iter().map(move |it| (job, it.to_string()));
+    let jobs = Vec::from_iter(jobs.iter().flat_map(with_each));
+    let recorded = parallel::try_map(&jobs, |(job, architecture)| {
+        lookup::divert(Diversion::Record(Vec::new()), || compile(job, architecture))
     })?;
-    entries.sort_by_key(|entry| (entry.flavour, entry.key));
+    let mut entries = Vec::from_iter(recorded.into_iter().flatten());
+    let place = |entry: &Entry<_>| (entry.flavour, entry.key, entry.label.clone());
+    entries.sort_by_cached_key(place);
+    entries.dedup_by_key(|entry| place(entry));
     let flavours = architectures.iter().map(|&architecture| {
         let all = entries.iter().map(|entry| entry.flavour);
         let newest = all.filter(|flavour| flavour.0 == architecture).max();
         // With no code there is nothing that a driver could be too old for.
         newest.unwrap_or((architecture, Version(12, 0)))
     });
-    let file = format::write(&Vec::from_iter(flavours), &entries);
+    let file = format::write(&Vec::from_iter(flavours), &entries, launches);
     Bundle::parse("the new bundle".into(), Ok(file.into()))
 }
 
@@ -162,6 +174,7 @@ impl fmt::Debug for Bundle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Bundle")
             .field("architectures", &self.architectures())
+            .field("variants", &self.0.index.launches.len())
             .field("bytes", &self.0.bytes.len())
             .finish_non_exhaustive()
     }

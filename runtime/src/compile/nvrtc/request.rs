@@ -15,6 +15,8 @@ pub(crate) struct Request {
     pub name: String,
     pub source: String,
     pub kind: Source,
+    /// Whether it is specialised on a launch, so that a bundle can lack it and not be stale.
+    pub is_variant: bool,
     /// Each name as `#include` gives it, and its text.
     pub headers: Vec<(String, String)>,
     /// Any but the architecture and `-lineinfo`.
@@ -73,6 +75,7 @@ impl Request {
             source: _,
             // The source itself tells the kinds apart.
             kind: _,
+            is_variant: _,
             options: _,
             include_folders: _,
         } = self;

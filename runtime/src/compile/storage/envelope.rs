@@ -12,6 +12,7 @@ const TAIL: usize = size_of::<Digest>();
 /// One kind of file. Each error says what is wrong with "it".
 pub(crate) struct Envelope {
     pub magic: &'static [u8; 16],
+    /// The format that is written. Each one from 1 up to it is read.
     pub version: u64,
     /// The most bytes in a whole file.
     pub limit: u64,
@@ -35,6 +36,11 @@ impl Envelope {
             return Err("it is damaged: its checksum does not match its contents".into());
         }
         Ok(&covered[HEAD..])
+    }
+
+    /// The format of a file that has opened.
+    pub fn version_of(&self, file: &[u8]) -> Option<u64> {
+        Reader(file.get(self.magic.len()..)?).number()
     }
 
     /// Reads a file for [`Self::open`]. Its head is checked before room is made for the rest.
@@ -68,9 +74,11 @@ impl Envelope {
             return Err(format!("it is cut short, at {len} bytes"));
         };
         let (known, limit) = (self.version, self.limit);
-        Err(if version != known {
+        Err(if version == 0 {
+            "it is damaged: no format is numbered 0".into()
+        } else if version > known {
             format!(
-                "it has format {version}, and chevrons {} reads only format {known}",
+                "it has format {version}, and chevrons {} reads none later than {known}",
                 env!("CARGO_PKG_VERSION")
             )
         } else if len > limit {

@@ -76,12 +76,12 @@ pub(crate) fn link(request: Request, called: &[Declaration], target: Target) -> 
 
 pub(super) fn load(
     kernel: &'static Kernel,
-    source: &str,
+    variant: Option<&str>,
     device: Device,
     platform: Platform,
 ) -> Result<Foreign> {
     let (description, program) = (kernel.description()?, kernel.program()?);
-    let output = kernel.compile_source(source, Target::Gpu(platform))?;
+    let output = kernel.compile_source(variant, Target::Gpu(platform))?;
     let loaded = InModule::new(device, description, Some(&output))?;
     let outline =
         ptx::parse(&output.compiled.ptx).map_err(|why| Error::new(ErrorKind::Compile, why))?;

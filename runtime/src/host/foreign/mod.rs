@@ -109,12 +109,7 @@ pub(crate) fn load(
     let item = code.foreign.first()?.item;
     let loaded = module::platform(device, item).and_then(|platform| match binding {
         Some(binding) => module::load_kernel(kernel, binding, device),
-        None => calls::load(
-            kernel,
-            source.unwrap_or_else(|| &code.program.general().source),
-            device,
-            platform,
-        ),
+        None => calls::load(kernel, source, device, platform),
     });
     Some(loaded.map_err(|error| cannot_launch(kernel, error)))
 }

@@ -1,4 +1,4 @@
-//! The capture that this thread has under way.
+//! The capture that this thread has under way, for a graph or for a plan.
 
 use super::{Body, Graph, Step, Work};
 use crate::backend::Shape;
@@ -6,6 +6,7 @@ use crate::backend::limits::FAILURES_IN_A_REPLAY;
 use crate::host::kernel::LoadedKernel;
 use crate::host::memory::{Allocation, Named, Shared};
 use crate::host::order::Needs;
+use crate::host::plan::Planned;
 use crate::host::variable::Bindings;
 use crate::{Device, Error, ErrorKind, Kernel, Result};
 use std::cell::Cell;
@@ -19,8 +20,14 @@ thread_local! {
     static CURRENT: Cell<Option<NonNull<List>>> = const { Cell::new(None) };
 }
 
+enum Purpose {
+    Graph(Device),
+    /// It keeps only the launches.
+    Plan(Vec<Planned>),
+}
+
 struct List {
-    device: Device,
+    purpose: Purpose,
     steps: Vec<Step>,
     /// By address: the first name of each allocation, and whether any step writes it.
     memory: BTreeMap<*const Allocation, (Shared, &'static str, bool)>,
@@ -29,25 +36,49 @@ struct List {
 }
 
 /// Sends this thread's work to a list, until it is dropped.
-pub(super) struct Capture(NonNull<List>);
+pub(crate) struct Capture(NonNull<List>);
 
 impl Capture {
     pub fn begin() -> Result<Capture> {
         refuse("capture another graph")?;
+        Ok(Capture::new(Purpose::Graph(Device::current()?)))
+    }
+
+    pub fn begin_plan() -> Result<Capture> {
+        refuse("make a plan")?;
+        Ok(Capture::new(Purpose::Plan(Vec::new())))
+    }
+
+    fn new(purpose: Purpose) -> Capture {
         let list = NonNull::from(Box::leak(Box::new(List {
-            device: Device::current()?,
+            purpose,
             steps: Vec::new(),
             memory: BTreeMap::new(),
             error: None,
         })));
         CURRENT.set(Some(list));
-        Ok(Capture(list))
+        Capture(list)
+    }
+
+    /// The list, unless the capture has been spoilt.
+    fn finished(&mut self) -> Result<&mut List> {
+        // SAFETY: the list is live, and nothing else refers to it now.
+        let list = unsafe { self.0.as_mut() };
+        list.error.take().map_or(Ok(list), Err)
+    }
+
+    pub fn end_plan(mut self) -> Result<Vec<Planned>> {
+        match &mut self.finished()?.purpose {
+            Purpose::Plan(launches) => Ok(std::mem::take(launches)),
+            Purpose::Graph(_) => unreachable!("it began as a plan"),
+        }
     }
 
     pub fn end(mut self) -> Result<Graph> {
-        // SAFETY: the list is live, and nothing else refers to it now.
-        let list = unsafe { self.0.as_mut() };
-        list.error.take().map_or(Ok(()), Err)?;
+        let list = self.finished()?;
+        let Purpose::Graph(device) = list.purpose else {
+            unreachable!("it began as a graph");
+        };
         let kernels = list.steps.iter().filter_map(Step::kernel);
         let variables = Bindings::union(kernels.clone().filter_map(|it| it.variables.as_ref()));
         let words = kernels
@@ -64,7 +95,7 @@ impl Capture {
             .map(|(shared, name, writes)| ((name, unsafe { shared.to_use(writes) }), shared))
             .unzip();
         Ok(Graph {
-            device: list.device,
+            device,
             work: Mutex::new(Work {
                 steps: std::mem::take(&mut list.steps),
                 instances: Vec::new(),
@@ -97,26 +128,43 @@ pub(crate) fn is_under_way() -> bool {
     CURRENT.get().is_some()
 }
 
-#[cold]
-fn refusal(action: impl std::fmt::Display) -> Error {
-    let message = format!(
-        "cannot {action} within `Graph::capture`, as a replay could not repeat it: do that before \
-         the capture or between replays"
-    );
-    Error::new(ErrorKind::InvalidArgument, message)
+pub(crate) fn is_planning() -> bool {
+    with_list(|list| matches!(list.purpose, Purpose::Plan(_))) == Some(true)
+}
+
+impl Purpose {
+    #[cold]
+    fn refusal(&self, action: impl std::fmt::Display) -> Error {
+        let message = match self {
+            Purpose::Graph(_) => format!(
+                "cannot {action} within `Graph::capture`, as a replay could not repeat it: do that \
+                 before the capture or between replays"
+            ),
+            Purpose::Plan(_) => format!(
+                "cannot {action} within `Plan::of`, where nothing runs: do that before or after"
+            ),
+        };
+        Error::new(ErrorKind::InvalidArgument, message)
+    }
 }
 
 /// Fails during a capture.
 pub(crate) fn refuse(action: &str) -> Result<()> {
-    match is_under_way() {
-        true => Err(refusal(action)),
-        false => Ok(()),
-    }
+    with_list(|list| list.purpose.refusal(action)).map_or(Ok(()), Err)
 }
 
 /// Makes the capture fail at its end, if there is one.
 pub(crate) fn spoil(action: &str) {
-    with_list(|list| list.error = Some(refusal(action)));
+    with_list(|list| list.error = Some(list.purpose.refusal(action)));
+}
+
+/// Adds a launch to the plan that is under way.
+pub(crate) fn plan(launch: Planned) {
+    with_list(|list| {
+        if let Purpose::Plan(launches) = &mut list.purpose {
+            launches.push(launch);
+        }
+    });
 }
 
 /// Runs `work` as if there were no capture.
@@ -159,12 +207,12 @@ pub(crate) unsafe fn launch(
 #[cold]
 pub(crate) fn add(step: Step, device: Device, uses: &[Named<'_>]) -> Result<()> {
     let add = |list: &mut List| {
+        let Purpose::Graph(own) = list.purpose else {
+            return Ok(());
+        };
         let mut devices = (uses.iter().map(|(_, used)| used.allocation.device)).chain([device]);
-        if let Some(other) = devices.find(|&device| device != list.device) {
-            return Err(refusal(format_args!(
-                "use {other} from a graph for {}",
-                list.device
-            )));
+        if let Some(other) = devices.find(|&device| device != own) {
+            return Err((list.purpose).refusal(format_args!("use {other} from a graph for {own}")));
         }
         if let Some((name, _)) = uses.iter().find(|(_, used)| used.lent.is_some()) {
             let message = format!(

@@ -14,9 +14,10 @@ use crate::base::sync::lock;
 use crate::host::interop;
 use crate::host::memory::{Named, Shared, launch_settled, settle};
 use crate::host::order::{Needs, Queue, thread};
+use crate::host::profile::{self, Span};
 use crate::host::variable::Bindings;
 use crate::{Device, Error, ErrorKind, Result, Stream};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{fmt, ptr};
 
@@ -66,6 +67,21 @@ struct Work {
 struct Instance {
     queue: &'static Queue,
     raw: Box<dyn RawGraph>,
+    /// Those of its launches, if the profile is on.
+    spans: Arc<[Span]>,
+}
+
+impl Instance {
+    /// # Safety
+    ///
+    /// That of [`RawGraph::launch`].
+    unsafe fn launch(&self, ticket: u64) -> Result<()> {
+        profile::await_replay(self.queue, &self.spans);
+        // SAFETY: the contract is the same.
+        unsafe { self.raw.launch(ticket)? };
+        profile::note_replay(self.queue, &self.spans);
+        Ok(())
+    }
 }
 
 impl Graph {
@@ -156,29 +172,35 @@ impl Work {
         let Work { steps, instances } = self;
         if let Some(instance) = instances.iter().find(|it| ptr::eq(it.queue, queue)) {
             // SAFETY: as the caller promises.
-            return unsafe { instance.raw.launch(ticket) };
+            return unsafe { instance.launch(ticket) };
         }
         if steps.is_empty() {
             return Ok(());
         }
+        let mut spans = Vec::new();
         let captured = queue.raw.capture(&mut |raw| {
             // A device that has no graphs does the work now, as one launch's.
             let is_now = ptr::addr_eq(raw, &*queue.raw);
             for (step, number) in steps.iter_mut().zip(0..) {
                 let number = if is_now { ticket } else { number };
                 // SAFETY: the work runs now or in a replay, and so with its memory ready.
-                if let Some(failure) = unsafe { step.submit(raw, number) }? {
+                let (failure, span) = unsafe { step.submit(raw, number) }?;
+                if let Some(failure) = failure {
                     queue.fail(ticket, *failure);
+                }
+                match span {
+                    Some(span) if is_now => profile::note_launch(queue, span),
+                    span => spans.extend(span),
                 }
             }
             Ok(())
         })?;
         let Some(raw) = captured else { return Ok(()) };
+        let spans = spans.into();
         // SAFETY: as the caller promises.
         unsafe {
             instances
-                .push_mut(Instance { queue, raw })
-                .raw
+                .push_mut(Instance { queue, raw, spans })
                 .launch(ticket)
         }
     }

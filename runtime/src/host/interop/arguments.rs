@@ -3,10 +3,10 @@
 use super::bridge::{Bridge, Lent};
 use crate::backend::limits::ATOMIC_WORD_BYTES;
 use crate::host::memory::{Allocation, Flaw, RawSlice, Use};
-use crate::{Device, Element, ReadArg, WriteArg};
+use crate::{Element, ReadArg, WriteArg};
 use cudarc::driver::{CudaSlice, CudaStream, CudaView, CudaViewMut};
 use cudarc::driver::{DevicePtr, DevicePtrMut, SyncOnDrop};
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 /// `pointer` comes from the memory's own stream, which now follows cudarc's conflicting uses.
 fn lend<'a, T>(
@@ -15,8 +15,6 @@ fn lend<'a, T>(
     len: usize,
     writes: bool,
 ) -> (RawSlice, Use<'a>) {
-    static NOWHERE: LazyLock<Arc<Allocation>> =
-        LazyLock::new(|| Allocation::adopt(Device::cpu(), 1));
     let event = match &mut record {
         SyncOnDrop::Record(target) => target.take().map(|(event, _)| event),
         SyncOnDrop::Sync(_) => None,
@@ -37,7 +35,7 @@ fn lend<'a, T>(
         }
         Err(_) => Use {
             flaw: Some(&Flaw::Context),
-            ..Use::new(&NOWHERE, writes)
+            ..Use::new(Allocation::nowhere(), writes)
         },
     };
     // An empty slice of cudarc's may be null.

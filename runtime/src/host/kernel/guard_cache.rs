@@ -132,6 +132,11 @@ impl GuardCache {
     }
 
     pub fn fit(&self, numbers: Numbers<'_>) -> Fit {
+        // This tells most variants of a kernel apart, and leaves the latest fit as it is.
+        let differs = |&(input, value): &(Input, i128)| input.value(numbers.read(input)) != value;
+        if self.guard.exact.iter().any(differs) {
+            return Fit::Wrong;
+        }
         let version = self.version.load(Relaxed);
         let mut all = [Fit::Tight, Fit::Loose, Fit::Wrong].into_iter();
         match all.find(|&fit| code(fit) == version % 4) {
@@ -142,11 +147,7 @@ impl GuardCache {
 
     #[cold]
     fn judge(&self, numbers: Numbers<'_>, version: u64) -> Fit {
-        let mut inputs = [0; Guard::INPUTS];
-        for (bits, &input) in inputs.iter_mut().zip(&self.guard.inputs) {
-            *bits = numbers.read(input);
-        }
-        let (fit, writing) = (self.guard.fit(&inputs), version | WRITING);
+        let (fit, writing) = (numbers.fit(&self.guard), version | WRITING);
         let lock = || (self.version).compare_exchange(version, writing, Acquire, Relaxed);
         if version != writing && lock().is_ok() {
             fence(Release);

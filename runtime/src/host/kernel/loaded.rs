@@ -10,6 +10,7 @@ use crate::host::foreign::{self, ForeignBindings};
 use crate::host::launch::limits;
 use crate::host::memory::Named;
 use crate::host::order::Needs;
+use crate::host::profile::{self, Profiled, Span};
 use crate::host::variable::Bindings;
 use crate::{Device, Error, ErrorKind, Result};
 use chevrons_compiler::guard::Fit;
@@ -23,11 +24,16 @@ pub(crate) struct LoadedKernel {
     pub variables: Option<Bindings>,
     /// The variables of CUDA files that it may touch, likewise.
     pub foreign: Option<ForeignBindings>,
+    /// Its place in the profile, if that is on.
+    pub profiled: Option<Profiled>,
     /// Whether it has atomics of system scope, which its device cannot do on the host's memory.
     lacks_host_atomics: bool,
     /// Whether it updates 8-bit or 16-bit integers, through the words around them.
     small_atomics: bool,
 }
+
+/// The failure of a launch that ran at once, and its span in the profile.
+pub(crate) type Submitted = (Option<Box<Failure>>, Option<Span>);
 
 /// A function with its module, which stays loaded for the rest of the process.
 pub(crate) struct InModule {
@@ -83,7 +89,7 @@ impl Kernel {
         device: Device,
         source: Option<&str>,
     ) -> Result<&'static LoadedKernel> {
-        let (program, capabilities) = (self.program()?, device.capabilities());
+        let (program, capabilities) = (self.translate(device)?, device.capabilities());
         if capabilities.platform.is_none()
             && self.definition.foreign.is_none()
             && environment::dump_folder().is_some()
@@ -91,6 +97,10 @@ impl Kernel {
             super::dump::source(self, self.general_source()?)?;
         }
         limits::check_program(self, program, capabilities.parameter_bytes)?;
+        let load = || match foreign::load(self, source, device) {
+            Some(loaded) => loaded,
+            None => Ok((self.load_own(device, source)?, None)),
+        };
         let (
             InModule {
                 module,
@@ -98,10 +108,7 @@ impl Kernel {
                 has_system_atomics,
             },
             foreign,
-        ) = match foreign::load(self, source, device) {
-            Some(loaded) => loaded?,
-            None => (self.load_own(device, source)?, None),
-        };
+        ) = profile::compiling(self, device, "compile", load)?;
         let is_general =
             source.is_none() && !device.is_native() && self.definition.foreign.is_none();
         let guard = is_general
@@ -114,6 +121,7 @@ impl Kernel {
                 prints: program.needs.prints && !device.is_native(),
             },
             variables: Bindings::new(self, module, device)?,
+            profiled: Profiled::new(self, device, source.is_some(), function.registers)?,
             function,
             foreign,
             lacks_host_atomics: has_system_atomics && !capabilities.has_host_atomics,
@@ -126,7 +134,6 @@ impl Kernel {
         let Some(platform) = device.capabilities().platform else {
             return InModule::new(device, kernel, None);
         };
-        let source = source.map_or_else(|| self.general_source(), Ok)?;
         let code = self.compile_source(source, Target::Gpu(platform))?;
         InModule::new(device, kernel, Some(&code)).map_err(|error| {
             error.context(format_args!(
@@ -149,6 +156,7 @@ impl LoadedKernel {
     pub fn is_plain(&self) -> bool {
         self.variables.is_none()
             && self.foreign.is_none()
+            && self.profiled.is_none()
             && !self.needs.prints
             && !self.lacks_host_atomics
             && !self.small_atomics
@@ -200,7 +208,8 @@ impl LoadedKernel {
         Err(Error::new(ErrorKind::InvalidArgument, message))
     }
 
-    /// [`RawStream::launch`], between the copies that keep its foreign variables in step.
+    /// [`RawStream::launch`], between the copies that keep its foreign variables in step. It also gives
+    /// what the profile has to be told, if that is on.
     ///
     /// # Safety
     ///
@@ -209,18 +218,20 @@ impl LoadedKernel {
         &self,
         stream: &dyn RawStream,
         launch: &mut Launch<'_>,
-    ) -> Result<Option<Box<Failure>>> {
+    ) -> Result<Submitted> {
         let mirrors = self.foreign.as_ref().map_or(&[][..], |it| &it.mirrors);
         // SAFETY: each address is that of a variable of this size, in a module that stays loaded.
         unsafe {
             for mirror in mirrors {
                 stream.copy(mirror.home, mirror.copy, mirror.bytes)?;
             }
-            let failure = stream.launch(launch)?;
+            let launched = profile::time(self.profiled, *launch.shape, stream, || {
+                stream.launch(launch)
+            })?;
             for mirror in mirrors.iter().filter(|mirror| mirror.writable) {
                 stream.copy(mirror.copy, mirror.home, mirror.bytes)?;
             }
-            Ok(failure)
+            Ok(launched)
         }
     }
 }

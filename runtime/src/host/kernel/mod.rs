@@ -1,6 +1,7 @@
 //! Kernel handles.
 
 mod bundle;
+mod checks;
 pub(crate) mod code;
 mod dump;
 mod guard_cache;
@@ -10,24 +11,31 @@ mod loaded;
 mod numbers;
 mod parameter;
 mod registry;
+mod sample;
+mod tune;
 mod variants;
 
+pub use checks::Check;
 pub use instances::{Generic, Instances, instance};
-pub(crate) use loaded::{InModule, LoadedKernel};
+pub(crate) use loaded::{InModule, LoadedKernel, Submitted};
 pub(crate) use numbers::Numbers;
 pub use parameter::{Declared, Parameter, ParameterKind};
 pub use registry::{kernels, register};
+pub(crate) use sample::Sample;
+pub(crate) use tune::Tuned;
+pub(crate) use variants::prepare;
 
 use crate::backend::Description;
 use crate::base::stack::with_deep_stack;
 use crate::base::sync::{GrowingList, lock};
 use crate::compile::nvrtc::{Output, Request, Source, Target};
-use crate::host::foreign;
+use crate::host::{foreign, profile};
 use crate::{Compiled, Device, Error, Result};
 use chevrons_codegen::Location;
 use chevrons_compiler::Program;
 use code::Code;
 use std::hash::{Hash, Hasher};
+use std::sync::atomic::AtomicPtr;
 use std::sync::{Mutex, OnceLock};
 use std::{fmt, ptr};
 
@@ -72,8 +80,9 @@ pub struct Definition {
 /// ```
 pub struct Kernel {
     // The atomics in these fields also stop compilers and linkers from folding two handles.
-    variants: GrowingList<variants::Variant>,
-    specialising: Mutex<()>,
+    /// The version that a launch tries first, or null.
+    latest: AtomicPtr<variants::Variant>,
+    versions: GrowingList<Box<variants::Versions>>,
     /// The general version, on each device that has needed it.
     loaded: GrowingList<(Device, &'static LoadedKernel)>,
     loading: Mutex<()>,
@@ -87,8 +96,8 @@ impl Kernel {
     #[doc(hidden)]
     pub const fn __new(definition: Definition) -> Kernel {
         Kernel {
-            variants: GrowingList::new(),
-            specialising: Mutex::new(()),
+            latest: AtomicPtr::new(ptr::null_mut()),
+            versions: GrowingList::new(),
             loaded: GrowingList::new(),
             loading: Mutex::new(()),
             device_name: OnceLock::new(),
@@ -101,6 +110,16 @@ impl Kernel {
     /// The Rust path, as in `my_crate::filters::blur`.
     pub fn path(&self) -> &str {
         self.definition.path
+    }
+
+    /// The path with the generic arguments, and the functions that the kernel is declared in.
+    pub(crate) fn full_name(&self) -> String {
+        // This is the name of the struct beside the kernel, which has a lifetime of its own.
+        let name = (self.definition.type_name)();
+        match name.strip_suffix("<'_>") {
+            Some(name) => name.into(),
+            None => name.replacen("<'_, ", "<", 1),
+        }
     }
 
     /// The symbol that profilers show: the Itanium mangling of the path and signature, unless
@@ -144,31 +163,49 @@ impl Kernel {
                 .map(|()| compiled);
         }
         let architecture = architecture.parse()?;
-        let output = self.compile_source(self.general_source()?, Target::Named(architecture))?;
-        Ok(output.compiled)
+        Ok(self
+            .compile_source(None, Target::Named(architecture))?
+            .compiled)
     }
 
-    pub(crate) fn compile_source(&self, source: &str, target: Target) -> Result<Output> {
-        let program = self.program()?;
+    /// Compiles a variant's source, or else the general version's.
+    pub(crate) fn compile_source(&self, variant: Option<&str>, target: Target) -> Result<Output> {
+        let source = variant.map_or_else(|| self.general_source(), Ok)?;
         dump::source(self, source)?;
         let request = Request {
+            is_variant: variant.is_some(),
+            ..self.linked_request(source, target)?
+        };
+        let output = inline_ptx::compile(self.program()?, &request, target)?;
+        dump::compiled(self, source, &output.architecture, &output.compiled)?;
+        Ok(output)
+    }
+
+    fn request(&self, source: &str) -> Result<Request> {
+        let options = self.program()?.nvrtc_options();
+        Ok(Request {
             label: self.path().into(),
             name: format!("{}.cu", dump::stem(self, source)),
             source: source.into(),
-            options: program
-                .nvrtc_options()
-                .into_iter()
-                .map(String::from)
-                .collect(),
+            options: options.into_iter().map(String::from).collect(),
             ..Request::default()
-        };
-        let request = Request {
+        })
+    }
+
+    /// With the foreign functions that the kernel calls.
+    fn linked_request(&self, source: &str, target: Target) -> Result<Request> {
+        Ok(Request {
             kind: Source::Rust,
-            ..foreign::link(request, &self.code()?.foreign, target)?
-        };
-        let output = inline_ptx::compile(program, &request, target)?;
-        dump::compiled(self, source, &output.architecture, &output.compiled)?;
-        Ok(output)
+            ..foreign::link(self.request(source)?, &self.code()?.foreign, target)?
+        })
+    }
+
+    /// [`Self::program`], for the device that the profile then counts the work against.
+    fn translate(&self, device: Device) -> Result<&Program> {
+        match self.code.get() {
+            Some(_) => self.program(),
+            None => profile::compiling(self, device, "translate", || self.program()),
+        }
     }
 
     /// The translation. Every device asks for it before a first launch, so all refuse alike.

@@ -1,14 +1,14 @@
 //! Reading a launch's shape and integer arguments, as guards name them.
 
 use crate::backend::Shape;
-use chevrons_compiler::guard::Input;
+use chevrons_compiler::guard::{Fit, Guard, Input};
 use std::ffi::c_void;
 
 /// The numbers of one launch.
 #[derive(Clone, Copy)]
 pub(crate) struct Numbers<'a> {
-    pub(super) shape: &'a Shape,
-    parameters: &'a [*mut c_void],
+    pub shape: &'a Shape,
+    pub(super) parameters: &'a [*mut c_void],
 }
 
 // SAFETY: it only reads the parameters, which nothing writes to during a launch.
@@ -31,6 +31,15 @@ impl<'a> Numbers<'a> {
             let at = self.parameters.get_unchecked(parameter).byte_add(offset);
             at.cast::<T>().read_unaligned().into()
         }
+    }
+
+    /// How well a variant of the kernel suits them.
+    pub(super) fn fit(&self, guard: &Guard) -> Fit {
+        let mut inputs = [0; Guard::INPUTS];
+        for (bits, &input) in inputs.iter_mut().zip(&guard.inputs) {
+            *bits = self.read(input);
+        }
+        guard.fit(&inputs)
     }
 
     pub(super) fn read(&self, input: Input) -> u64 {

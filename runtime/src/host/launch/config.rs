@@ -173,6 +173,11 @@ impl<'a> Config<'a> {
         }
     }
 
+    pub(crate) fn of_shape(shape: &Shape) -> Config<'a> {
+        let dims = |[x, y, z]: [u32; 3]| (x, y, z);
+        Config::new(dims(shape.grid), dims(shape.block)).shared(shape.shared_bytes)
+    }
+
     /// Sets the bytes of dynamic shared memory.
     #[inline]
     pub fn shared(self, bytes: impl Integer) -> Config<'a> {

@@ -10,20 +10,21 @@ use crate::host::graph::{Body, capture};
 use crate::host::kernel::{LoadedKernel, Numbers};
 use crate::host::memory::Named;
 use crate::host::order::thread;
+use crate::host::plan::recording;
 use crate::{Device, Kernel, Result};
 use std::ffi::c_void;
 
 /// The largest launch of one loaded kernel that this path takes.
 #[derive(Clone, Copy)]
 pub(crate) struct FastPathLimits {
-    /// Zero unless the kernel [is plain](LoadedKernel::is_plain).
+    /// Zero unless the kernel [is plain](LoadedKernel::is_plain), and no launches are being recorded.
     threads: u32,
     shared_bytes: usize,
 }
 
 impl FastPathLimits {
     pub fn of(kernel: &Kernel, loaded: &LoadedKernel, device: Device) -> FastPathLimits {
-        let is_plain = loaded.is_plain();
+        let is_plain = loaded.is_plain() && !recording::is_on();
         FastPathLimits {
             threads: limits::most_threads(kernel, &loaded.function) * u32::from(is_plain),
             shared_bytes: limits::most_shared_bytes(&loaded.function, device),
@@ -57,7 +58,7 @@ pub(super) unsafe fn submit(
     };
     // SAFETY: the caller vouches for the parameters.
     let numbers = unsafe { Numbers::new(shape, parameters) };
-    let variant = kernel.tight_variant(device, numbers)?;
+    let variant = kernel.settled_variant(device, numbers)?;
     let is_quick = variant.loaded.is_quick(numbers);
     let (function, most) = (&variant.loaded.function, variant.fast_path);
     if *threads > most.threads || shape.shared_bytes as usize > most.shared_bytes {

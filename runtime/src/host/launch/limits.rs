@@ -76,6 +76,33 @@ pub(super) fn check_shape(
     Ok(true)
 }
 
+/// The part of [`check_shape`] that holds on every device.
+pub(super) fn check_shape_anywhere(config: &Config<'_>, kernel: &Kernel) -> Result<()> {
+    let written = config.sizes.written();
+    if !within(&written.grid, GRID) {
+        return Err(bad_dims("grid", &written.grid, GRID));
+    }
+    if !within(&written.block, BLOCK) {
+        return Err(bad_dims("block", &written.block, BLOCK));
+    }
+    let Shape { grid, block, .. } = written.narrow();
+    let (threads, bytes) = (block.iter().product(), written.shared_bytes);
+    if let Some(limit) = fixed_limit(threads, kernel) {
+        return Err(invalid(format!(
+            "the block has {threads} threads, but {limit}"
+        )));
+    }
+    if !(0..=i32::MAX.into()).contains(&bytes) {
+        return Err(invalid(format!(
+            "no device has {bytes} bytes of shared memory"
+        )));
+    }
+    match threads == 0 && !grid.contains(&0) {
+        true => Err(empty_block(&written.block)),
+        false => Ok(()),
+    }
+}
+
 /// The largest block that `function` can be launched with.
 pub(super) fn most_threads(kernel: &Kernel, function: &Function) -> u32 {
     (function.max_threads).min(kernel.definition.max_threads.unwrap_or(THREADS))
@@ -134,11 +161,20 @@ fn empty_block([x, y, z]: &[i128; 3]) -> Error {
     ))
 }
 
+/// The limit that a block is over on any device, if it is over one.
+fn fixed_limit(threads: u32, kernel: &Kernel) -> Option<String> {
+    match kernel.definition.max_threads {
+        Some(bound) if threads > bound => {
+            Some(format!("the kernel declares `max_threads = {bound}`"))
+        }
+        _ => (threads > THREADS).then(|| format!("the limit is {THREADS}")),
+    }
+}
+
 #[cold]
 fn too_many_threads(threads: u32, kernel: &Kernel, function: &Function, device: Device) -> Error {
-    let limit = match kernel.definition.max_threads {
-        Some(bound) if threads > bound => format!("the kernel declares `max_threads = {bound}`"),
-        _ if threads > THREADS => format!("the limit is {THREADS}"),
+    let limit = match fixed_limit(threads, kernel) {
+        Some(limit) => limit,
         _ if kernel.definition.foreign.is_some() => format!(
             "its launch bounds and the registers of {device} allow only {}",
             function.max_threads

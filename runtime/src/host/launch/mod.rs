@@ -7,16 +7,21 @@ mod fast_path;
 pub(crate) mod limits;
 mod occupancy;
 pub(crate) mod packed;
+mod parameters;
+mod planning;
 mod residency;
 
 pub use config::{Config, Dims, Integer};
 pub(crate) use fast_path::FastPathLimits;
+pub(crate) use parameters::Parameters;
 
 use crate::backend::Launch;
 use crate::host::graph::{Body, capture};
-use crate::host::kernel::Numbers;
+use crate::host::kernel::{LoadedKernel, Numbers};
 use crate::host::memory::{Named, launch_settled, settle};
 use crate::host::order::thread;
+use crate::host::plan::recording;
+use crate::host::profile;
 use crate::{Device, Error, ErrorKind, Kernel, Result, Stream};
 use std::ffi::c_void;
 
@@ -58,15 +63,19 @@ unsafe fn submit(
     native: &dyn Body,
 ) -> Result<()> {
     let failed = |error| cannot_launch(kernel, error);
-    let device = device_for(kernel, config, uses)?;
     let shape = config.shape();
     // SAFETY: the caller vouches for the parameters.
     let numbers = unsafe { Numbers::new(&shape, parameters) };
-    let loaded = kernel.variant(device, numbers)?;
-    let is_quick = loaded.is_quick(numbers);
-    if !limits::check_shape(config, kernel, &loaded.function, device).map_err(failed)? {
-        return Ok(());
+    if capture::is_planning() {
+        // SAFETY: they are this kernel's.
+        return unsafe { planning::add(kernel, config, uses, numbers) };
     }
+    let device = device_for(kernel, config, uses)?.map_or_else(Device::current, Ok)?;
+    let Some(loaded) = checked_version(kernel, config, device, numbers)? else {
+        return Ok(());
+    };
+    let is_quick = loaded.is_quick(numbers);
+    recording::note(kernel, numbers).map_err(failed)?;
     loaded.check_atomics(uses).map_err(failed)?;
     (loaded.check_whole_words(uses, shape.shared_bytes)).map_err(failed)?;
     if capture::is_under_way() {
@@ -88,8 +97,12 @@ unsafe fn submit(
             native,
         };
         // SAFETY: the caller vouches for the parameters, and the queue follows conflicting uses.
-        if let Some(failure) = unsafe { loaded.launch(&*queue.raw, &mut launch) }? {
+        let (failure, span) = unsafe { loaded.launch(&*queue.raw, &mut launch) }?;
+        if let Some(failure) = failure {
             queue.fail(ticket, *failure);
+        }
+        if let Some(span) = span {
+            profile::note_launch(queue, span);
         }
         Ok(())
     };
@@ -109,8 +122,21 @@ unsafe fn submit(
     .map_err(failed)
 }
 
-/// The one device that has a launch's stream and buffers, or the current one if it has neither.
-fn device_for(kernel: &Kernel, config: &Config<'_>, uses: &[Named<'_>]) -> Result<Device> {
+/// The version that runs a launch, unless it has no blocks to run.
+pub(crate) fn checked_version(
+    kernel: &'static Kernel,
+    config: &Config<'_>,
+    device: Device,
+    numbers: Numbers<'_>,
+) -> Result<Option<&'static LoadedKernel>> {
+    let loaded = kernel.variant(device, numbers)?;
+    let has_blocks = limits::check_shape(config, kernel, &loaded.function, device);
+    let has_blocks = has_blocks.map_err(|error| cannot_launch(kernel, error))?;
+    Ok(has_blocks.then_some(loaded))
+}
+
+/// The one device that has a launch's stream and buffers, unless it has neither.
+fn device_for(kernel: &Kernel, config: &Config<'_>, uses: &[Named<'_>]) -> Result<Option<Device>> {
     if let Some((name, flaw)) = uses
         .iter()
         .find_map(|(name, used)| Some((name, used.flaw?)))
@@ -121,10 +147,10 @@ fn device_for(kernel: &Kernel, config: &Config<'_>, uses: &[Named<'_>]) -> Resul
     let mut places = (uses.iter()).map(|(name, used)| (Some(*name), used.allocation.device));
     let stream = config.stream.map(|stream| (None, stream.device()));
     let Some((first, device)) = stream.or_else(|| places.next()) else {
-        return Device::current();
+        return Ok(None);
     };
     let Some((Some(name), home)) = places.find(|&(_, home)| home != device) else {
-        return Ok(device);
+        return Ok(Some(device));
     };
     let other = first.map_or("the stream".into(), |name| format!("argument `{name}`"));
     let message = format!(

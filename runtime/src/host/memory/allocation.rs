@@ -13,7 +13,7 @@ use crate::host::order::{History, Lineage, Queue, Report};
 use crate::{Device, Error, ErrorKind, Result};
 use std::alloc::Layout;
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 pub(crate) struct Allocation {
     pub device: Device,
@@ -53,7 +53,7 @@ enum Owned {
 
 impl Allocation {
     /// What CUDA promises, so that alignment is the same on every device.
-    const MIN_ALIGNMENT: usize = 256;
+    pub(super) const MIN_ALIGNMENT: usize = 256;
 
     /// Allocates `len` elements.
     pub fn new(
@@ -111,6 +111,13 @@ impl Allocation {
     /// Orders the uses of memory that lasts as long as the process.
     pub fn adopt(device: Device, address: u64) -> Arc<Allocation> {
         Allocation::of(device, address, Owned::Nothing)
+    }
+
+    /// For a view whose flaw keeps it from being used.
+    pub fn nowhere() -> &'static Allocation {
+        static NOWHERE: LazyLock<Arc<Allocation>> =
+            LazyLock::new(|| Allocation::adopt(Device::cpu(), 1));
+        &NOWHERE
     }
 
     /// Orders the uses of what `owner` holds. Dropping it waits for them, and then drops `owner`.

@@ -48,6 +48,10 @@ impl<'a> Use<'a> {
         self.flaw.map_or(Ok(()), |flaw| Err(flaw.error()))
     }
 
+    pub(crate) fn is_placeholder(&self) -> bool {
+        matches!(self.flaw, Some(Flaw::Placeholder))
+    }
+
     /// The history that orders it.
     pub(crate) fn history(&self) -> &'a History {
         match self.is_shared {

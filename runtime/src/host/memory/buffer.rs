@@ -72,7 +72,11 @@ impl<T: Storable> Buffer<T> {
     /// Copies `values` to a new buffer on the [current device](Device::current).
     pub fn from_slice(values: &[T]) -> Result<Buffer<T>> {
         let mut buffer = Buffer::allocate(Device::current()?, values.len(), Memory::Unset)?;
-        buffer.copy_from_slice(values)?;
+        // Nothing that a plan leaves out could have changed a new buffer.
+        match capture::is_planning() {
+            true => capture::apart(|| buffer.copy_from_slice(values))?,
+            false => buffer.copy_from_slice(values)?,
+        }
         Ok(buffer)
     }
 

@@ -5,6 +5,7 @@ mod argument;
 mod buffer;
 mod copy;
 mod pinned;
+mod placeholder;
 mod sharing;
 mod transfer;
 mod vectors;

@@ -58,7 +58,7 @@ fn fill_with_bytes(stream: Option<&Stream>, (to, target): View<'_>, element: &[u
     }
     let (uses, to, count) = ([("to", target)], to.address, to.len as usize);
     if capture::is_under_way() {
-        if target.allocation.is_pinned() {
+        if target.allocation.is_pinned() && !capture::is_planning() {
             return Err(invalid(
                 "cannot fill or make a `PinnedBuffer` within `Graph::capture`, as CUDA does not say \
                  that a graph can set host memory: make it first, and copy a `Buffer` to it"

@@ -14,7 +14,9 @@ impl<'a, T> BufferSlice<'a, T> {
         T: Lane<N>,
     {
         let (raw, used) = self.view(false);
-        used.check()?;
+        if !used.is_placeholder() {
+            used.check()?;
+        }
         let (past, len) = (raw.address as usize / size_of::<T>() % N, self.len());
         let problem = match (past, len % N) {
             // SAFETY: they are aligned, and have the bytes of the elements.

@@ -18,6 +18,8 @@ pub(crate) enum Flaw {
     },
     /// It is of cudarc's memory, in a context that cannot be used.
     Context,
+    /// It has no memory.
+    Placeholder,
 }
 
 impl Flaw {
@@ -33,6 +35,9 @@ impl Flaw {
             Flaw::Context => "the cudarc slice is not in the primary context of a working GPU: \
                               `Device::from_cudarc(slice.context())` says more"
                 .into(),
+            Flaw::Placeholder => {
+                "a placeholder has no memory, and is only for the launches within `Plan::of`".into()
+            }
         };
         Error::new(ErrorKind::InvalidArgument, message)
     }
@@ -70,6 +75,15 @@ impl<'a, T> BufferSlice<'a, T> {
             allocation: &buffer.allocation,
             raw: buffer.view(false).0,
             flaw: None,
+            elements: PhantomData,
+        }
+    }
+
+    pub(super) fn flawed(allocation: &'a Allocation, raw: RawSlice, flaw: Flaw) -> Self {
+        BufferSlice {
+            allocation,
+            raw,
+            flaw: Some(flaw),
             elements: PhantomData,
         }
     }
@@ -127,7 +141,9 @@ impl<'a, T> BufferSlice<'a, T> {
             part.raw.len = (end - start) as u64;
         } else {
             part.raw.len = 0;
-            part.flaw.get_or_insert(Flaw::Range { start, end, len });
+            if let None | Some(Flaw::Placeholder) = part.flaw {
+                part.flaw = Some(Flaw::Range { start, end, len });
+            }
         }
         part
     }
@@ -197,8 +213,10 @@ impl<'a, T> BufferSliceMut<'a, T> {
         right.flaw = left.flaw;
         let end = self.0.slice(self.len()..).raw.address;
         let bounds = [left.raw.address, right.raw.address, end];
-        // SAFETY: the halves take over this view's exclusive borrow.
-        [left.allocation, right.allocation] = unsafe { self.0.allocation.split(bounds) };
+        if self.0.flaw.is_none() || !std::ptr::eq(self.0.allocation, Allocation::nowhere()) {
+            // SAFETY: the halves take over this view's exclusive borrow.
+            [left.allocation, right.allocation] = unsafe { self.0.allocation.split(bounds) };
+        }
         (
             BufferSliceMut(left, PhantomData),
             BufferSliceMut(right, PhantomData),

@@ -1,8 +1,9 @@
-//! Prints what no wait has reported, when the process exits or the library unloads.
+//! Prints what no wait has reported, and the profile, when the process exits or the library unloads.
 
 use super::{Kind, Queue, Report, ledger};
 use crate::base::error::warn;
 use crate::base::resident::stay_loaded;
+use crate::host::profile;
 use crate::{Device, Result};
 use std::ffi::c_int;
 use std::sync::atomic::AtomicBool;
@@ -88,10 +89,12 @@ fn finish_launches() -> Vec<&'static Queue> {
 }
 
 extern "C" fn report() {
-    for queue in finish_launches() {
+    let finished = finish_launches();
+    for queue in &finished {
         // They have finished, and a call to the driver could block behind a kernel that has not.
         let _ = queue.raw.write_printed(&|| Ok(()));
     }
     // Dropping a report prints it.
     drop(Report::new(ledger::take_all(), Vec::new()));
+    profile::report(&finished);
 }

@@ -3,10 +3,11 @@
 mod unpack;
 
 use super::{Config, Dims, Integer, cannot_launch};
+use crate::host::graph::capture;
 use crate::host::kernel::ParameterKind;
 use crate::host::memory::{Allocation, RawSlice, Use};
 use crate::host::texture::RawView;
-use crate::{Buffer, Error, ErrorKind, Kernel, Result, Stream};
+use crate::{Buffer, Device, Error, ErrorKind, Kernel, Result, Stream};
 use std::ffi::c_void;
 use std::{fmt, ptr};
 use unpack::{has_len, unpack};
@@ -182,10 +183,13 @@ unsafe fn launch(
         Packed(arguments.each.as_ptr()),
         kernel.definition.run_packed,
     );
-    let device = super::device_for(kernel, config, &uses)?;
     // A graph runs the closure again later, and keeps alive only what the launch uses.
     let owner;
-    if device.is_native() {
+    if !capture::is_planning()
+        && let device =
+            super::device_for(kernel, config, &uses)?.map_or_else(Device::current, Ok)?
+        && device.is_native()
+    {
         owner = Allocation::owning(device, Box::new(arguments));
         uses.push(("arguments", Use::new(&owner, false)));
     }

@@ -1,0 +1,103 @@
+//! The lines of a kernel that can still panic on a GPU.
+
+use crate::base::stack::with_deep_stack;
+use crate::{Error, ErrorKind, Kernel, Plan, Result, SourceLocation};
+use chevrons_compiler::checks::remaining;
+use chevrons_compiler::ir::Location;
+use std::fmt;
+
+/// A test that a GPU makes at run time, because the compiler could not prove that it passes. It
+/// prints as `file:line:column: message`. [`Kernel::checks`] has an example.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Check {
+    location: SourceLocation,
+    message: String,
+}
+
+impl Check {
+    /// Where its panic would be reported.
+    pub fn location(&self) -> &SourceLocation {
+        &self.location
+    }
+
+    /// What its panic would say, with `{}` for each value.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.location, self.message)
+    }
+}
+
+impl Kernel {
+    /// The checks that remain in the general version, in the order of their lines: those of bounds,
+    /// overflow, division and `assert!`, and any other panic. This needs no GPU and no NVRTC.
+    ///
+    /// A launch that runs the general version's quick copy skips some of them.
+    ///
+    /// ```
+    /// use chevrons::prelude::*;
+    ///
+    /// #[kernel]
+    /// fn gather(table: &[f32], indices: &[u32], out: SliceMut<f32>) {
+    ///     let i = thread_idx().x;
+    ///     out[i] = table[indices[i] as usize];
+    /// }
+    ///
+    /// assert_eq!(kernel_of!(gather).checks()?.len(), 3);
+    ///
+    /// // This launch proves that `i` is in bounds. The index that is read from memory may not be.
+    /// let plan = Plan::of(|| {
+    ///     let (table, indices) = (Buffer::placeholder(1000)?, Buffer::placeholder(64)?);
+    ///     launch!(gather<<<1, 64>>>(table, indices, Buffer::placeholder(64)?))
+    /// })?;
+    /// let checks = kernel_of!(gather).checks_in(&plan)?;
+    /// assert_eq!(checks.len(), 1);
+    /// assert!(checks[0].message().starts_with("index out of bounds"));
+    /// # Ok::<(), chevrons::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the kernel was not compiled with the crate that instantiates it.
+    pub fn checks(&self) -> Result<Vec<Check>> {
+        let program = self.program()?;
+        Ok(self.sorted(with_deep_stack(&|| remaining(&program.tune(None).0))))
+    }
+
+    /// The checks that remain in any of the variants for a plan's launches of this kernel.
+    /// [`checks`](Self::checks) has an example.
+    ///
+    /// # Errors
+    ///
+    /// As for `checks`, and if the plan has no launch of this kernel.
+    pub fn checks_in(&self, plan: &Plan) -> Result<Vec<Check>> {
+        if plan.launches_of(self).next().is_none() {
+            let message = format!("the plan has no launch of `{}`", self.full_name());
+            return Err(Error::new(ErrorKind::InvalidArgument, message));
+        }
+        let variants = self.variants_for(plan.launches_of(self), |_, module| remaining(module))?;
+        match variants.is_empty() {
+            true => self.checks(),
+            false => Ok(self.sorted(variants.into_iter().flat_map(|it| it.code).collect())),
+        }
+    }
+
+    fn sorted(&self, found: Vec<(Option<Location>, String)>) -> Vec<Check> {
+        let own = self.definition.location;
+        let check = |(at, message): (Option<Location>, _)| Check {
+            location: match at {
+                Some(at) => SourceLocation::new(at.file, at.line, at.column),
+                None => SourceLocation::new(own.file.into(), own.line, own.column),
+            },
+            message,
+        };
+        let mut checks = Vec::from_iter(found.into_iter().map(check));
+        checks.sort();
+        checks.dedup();
+        checks
+    }
+}
