@@ -26,6 +26,31 @@ pub fn run_gather() -> Result<()> {
     Ok(())
 }
 
+/// It waits, so each shape of block has variants of its own.
+#[kernel]
+pub fn mirror(x: &[u32], y: SliceMut<u32>) {
+    let value = x[thread_idx().x];
+    sync_threads();
+    y[block_dim().x - 1 - thread_idx().x] = value;
+}
+
+pub fn plan_mirror(blocks: &[usize]) -> Result<Plan> {
+    let launch = |&block: &usize| launch!(mirror<<<1, block>>>(Buffer::placeholder(block)?, Buffer::placeholder(block)?));
+    Plan::of(|| blocks.iter().try_for_each(launch))
+}
+
+/// Runs one block of `mirror` on buffers of `len`, and checks the result.
+pub fn run_mirror(block: usize, len: usize) -> Result<()> {
+    let x = Buffer::from_slice(&Vec::from_iter(0..len as u32))?;
+    let mut y = Buffer::zeroed(len)?;
+    launch!(mirror<<<1, block>>>(&x, &mut y))?;
+    assert_eq!(
+        y.to_vec()?[..block],
+        Vec::from_iter((0..block as u32).rev())
+    );
+    Ok(())
+}
+
 /// One kernel as it is at some time. All the editions have one path and one device name.
 pub struct Edition {
     pub kernel: &'static Kernel,

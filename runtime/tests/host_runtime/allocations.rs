@@ -34,6 +34,27 @@ fn store<T: Element>(value: T, out: SliceMut<T>) {
     out[0] = value;
 }
 
+#[kernel]
+fn count_threads(out: SliceMut<usize>) {
+    out[thread_idx().x] = sync_threads_count(true);
+}
+
+#[test]
+#[ignore = "needs the stand-in driver"]
+fn taking_turns_among_variants_and_the_general_version_allocates_nothing_needs_simulator() {
+    in_child(|_| {
+        let mut out = Buffer::zeroed(8)?;
+        let mut round =
+            || (1..=8).try_for_each(|block| launch!(count_threads<<<1, block>>>(&mut out)));
+        round()?;
+        let loaded = COUNT.get();
+        (0..20).try_for_each(|_| round())?;
+        assert_eq!(COUNT.get(), loaded);
+        Ok(())
+    });
+    Child::new("").env("CHEVRONS_DEVICE", "cuda").run();
+}
+
 #[test]
 fn a_loaded_kernel_launches_without_allocating() {
     // In a process of its own, no launch comes across another test's panic.

@@ -3,6 +3,7 @@
 mod allocations;
 mod attribution;
 mod buffers;
+mod checks;
 mod cpu;
 mod devices;
 mod driver_failures;
@@ -13,6 +14,8 @@ mod memory_pool;
 mod nvrtc;
 mod ordering;
 mod panics;
+mod plans;
+mod profile;
 mod stacks;
 mod support;
 mod unwinding;

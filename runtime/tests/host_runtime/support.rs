@@ -70,7 +70,9 @@ impl Child {
         command
             .env(CASE, case)
             .env_remove("CHEVRONS_DEVICE")
-            .env_remove("CHEVRONS_DUMP");
+            .env_remove("CHEVRONS_DUMP")
+            .env_remove("CHEVRONS_PROFILE")
+            .env_remove("CHEVRONS_RECORD");
         for variable in ["DEVICES", "CC", "DRIVER_VERSION", "FAIL", "TRACE"] {
             command.env_remove(format!("PTXSIM_{variable}"));
         }
@@ -141,6 +143,25 @@ impl Child {
             .env("CHEVRONS_DEVICE", "cuda")
             .run();
         Trace(fs::read_to_string(path).unwrap())
+    }
+}
+
+impl Printed {
+    /// The cells of a kernel's row in the profile: launches, device time, its mean, compile time,
+    /// registers, variants, and launches of the general version.
+    #[track_caller]
+    pub fn profile_of(&self, kernel: &str) -> Vec<&str> {
+        let row = self.stderr.lines().find_map(|line| {
+            let is_row = line.starts_with("  ") && line.ends_with(kernel);
+            is_row.then(|| line.split_whitespace().take(7).collect())
+        });
+        row.unwrap_or_else(|| panic!("no row for `{kernel}` in:\n{}", self.stderr))
+    }
+
+    /// How many variants a kernel had, and how many of its launches ran none of them.
+    #[track_caller]
+    pub fn variants_and_general(&self, kernel: &str) -> [usize; 2] {
+        [5, 6].map(|column| self.profile_of(kernel)[column].parse().unwrap())
     }
 }
 
