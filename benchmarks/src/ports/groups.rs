@@ -20,6 +20,8 @@ pub enum Form {
     /// Specialised on the benchmark's launch.
     Variant,
     General,
+    /// The general version without its checked copy. It is compiled, but never run.
+    Quick,
 }
 
 /// One piece of machine code for each benchmark.
@@ -46,6 +48,11 @@ const fn general(version: Version) -> Column {
     Column { version, form }
 }
 
+const fn quick(version: Version) -> Column {
+    let form = Form::Quick;
+    Column { version, form }
+}
+
 const REFERENCE: (&str, Column) = ("reference", general(Reference));
 
 const REGULAR: &[Sheet] = &[
@@ -65,6 +72,15 @@ const REGULAR: &[Sheet] = &[
             ("unchecked", general(Unchecked)),
             ("safe", general(Safe)),
             ("usize", general(Wide)),
+        ],
+    },
+    Sheet {
+        title: "Those without their checked copies",
+        columns: &[
+            REFERENCE,
+            ("unchecked", quick(Unchecked)),
+            ("safe", quick(Safe)),
+            ("usize", quick(Wide)),
         ],
     },
 ];

@@ -63,8 +63,11 @@ pub struct Benchmark {
 impl Benchmark {
     /// What a piece of code is called in files and in the stored counts.
     pub fn label(&self, Column { version, form }: Column) -> String {
-        let general = form == Form::General && version != Version::Reference;
-        let suffix = if general { ".general" } else { "" };
+        let suffix = match form {
+            Form::General if version != Version::Reference => ".general",
+            Form::Quick => ".quick",
+            Form::General | Form::Variant => "",
+        };
         format!("{}.{}{suffix}", self.name, version.name())
     }
 

@@ -251,7 +251,6 @@ impl<'a> Launch<'a> {
             .for_each(|(memory, host)| memory.read(host));
         mail.read(bytes(&mut mailbox));
         ring.read(bytes(&mut printed));
-        desk.read(bytes(&mut counts));
 
         let site = mailbox[RECORD + 1] as u32;
         let panic = (mailbox[0] != 0).then(|| {
@@ -263,7 +262,7 @@ impl<'a> Launch<'a> {
         });
         let pieces = printed[PIECES..]
             .chunks(PIECE_WORDS)
-            .take(counts[ATTEMPTS] as usize);
+            .take(printed[0] as usize);
         let text = |it: &[u64]| {
             compiled
                 .program
@@ -279,8 +278,7 @@ impl<'a> Launch<'a> {
 }
 
 /// Positions, in words, in the structs of `launch.cuh` and `print.cuh`.
-const ATTEMPTS: usize = 6;
-const DESK_WORDS: usize = 9;
+const DESK_WORDS: usize = 10;
 const PRINTED: usize = 2;
 const RECORD: usize = 4;
 const PIECES: usize = 17;

@@ -7,7 +7,7 @@ use chevrons::prelude::*;
 /// The instructions of a kernel's own PTX, without their operands.
 fn opcodes(kernel: &Kernel, architecture: &str) -> Vec<String> {
     let compiled = kernel
-        .compile(architecture)
+        .__compile_quick(architecture)
         .unwrap_or_else(|e| panic!("{e}"));
     let (_, entry) = compiled.ptx().split_once(".entry").unwrap();
     let (entry, _) = entry.split_once("\n}").unwrap();
@@ -22,15 +22,6 @@ fn opcodes(kernel: &Kernel, architecture: &str) -> Vec<String> {
 fn starting<'a>(opcodes: &'a [String], prefixes: &[&str]) -> Vec<&'a str> {
     let wanted = |opcode: &&str| prefixes.iter().any(|prefix| opcode.starts_with(prefix));
     opcodes.iter().map(String::as_str).filter(wanted).collect()
-}
-
-/// Those that start so, in a general version whose quick and checked copies have the same.
-fn in_each_copy(kernel: &Kernel, architecture: &str, prefixes: &[&str]) -> Vec<String> {
-    let opcodes = opcodes(kernel, architecture);
-    let both = starting(&opcodes, prefixes);
-    let (first, second) = both.split_at(both.len() / 2);
-    assert_eq!(first, second);
-    first.iter().map(ToString::to_string).collect()
 }
 
 #[kernel]
@@ -50,7 +41,10 @@ fn constant_orderings_and_scopes_fold_and_shared_atomics_are_shared() {
         "fence.acq_rel.gpu",
         "atom.global.max.u32",
     ];
-    assert_eq!(in_each_copy(kernel_of!(publish), "sm_75", &memory), steps);
+    assert_eq!(
+        starting(&opcodes(kernel_of!(publish), "sm_75"), &memory),
+        steps
+    );
 }
 
 #[test]
@@ -69,7 +63,10 @@ fn a_step_that_acquires_in_global_memory_needs_no_fence() {
         "ld.relaxed.gpu.global.b32",
         "st.release.gpu.global.b32",
     ];
-    assert_eq!(in_each_copy(kernel_of!(hand_over), "sm_86", &memory), steps);
+    assert_eq!(
+        starting(&opcodes(kernel_of!(hand_over), "sm_86"), &memory),
+        steps
+    );
 }
 
 /// `ptxas` makes every atomic wait for its result in a kernel that has one.
@@ -160,10 +157,10 @@ fn exchange(values: SliceMut<(u64, u8)>, total: SliceMut<u32>) {
 
 #[test]
 fn a_shuffle_is_one_instruction_a_word_and_an_integer_sum_is_one() {
-    let starting = |prefix| in_each_copy(kernel_of!(exchange), "sm_90", &[prefix]);
+    let opcodes = opcodes(kernel_of!(exchange), "sm_90");
     // There is one way for a whole warp, and one for any other.
-    assert_eq!(starting("shfl"), ["shfl.sync.down.b32"; 2 * 4]);
-    assert_eq!(starting("redux").len(), 1);
+    assert_eq!(starting(&opcodes, &["shfl"]), ["shfl.sync.down.b32"; 2 * 4]);
+    assert_eq!(starting(&opcodes, &["redux"]).len(), 1);
 }
 
 #[test]

@@ -173,6 +173,19 @@ impl Trace {
         self.0.lines().filter_map(|line| line.split(' ').next())
     }
 
+    /// Without the copy of each slab's new desks, which has a stream to itself.
+    #[allow(dead_code, reason = "only the tests of streams ask")]
+    pub fn without_desks(self) -> Trace {
+        let mut is_copying = false;
+        let lines = self.0.split_inclusive('\n').filter(|line| {
+            is_copying |= line.starts_with("cuMemAlloc ");
+            let is_kept = !is_copying;
+            is_copying &= !line.starts_with("cuStreamDestroy ");
+            is_kept
+        });
+        Trace(lines.collect())
+    }
+
     pub fn successes(&self, call: &str) -> usize {
         let succeeded =
             |line: &&str| line.split(' ').next() == Some(call) && line.ends_with("SUCCESS");

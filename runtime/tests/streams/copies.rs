@@ -103,7 +103,10 @@ fn a_copy_between_gpus_waits_for_nothing_needs_simulator() {
         x.fill(1.5f64)?;
         x.to_device(Device::cuda(1)?).map(drop)
     });
-    let trace = Child::new("").env("PTXSIM_DEVICES", "2").trace();
+    let trace = Child::new("")
+        .env("PTXSIM_DEVICES", "2")
+        .trace()
+        .without_desks();
     assert_eq!(trace.successes("cuMemcpyPeerAsync"), 1);
     assert_eq!(trace.successes("cuMemFreeAsync"), 2);
     assert!(!trace.0.contains("Synchronize"), "{}", trace.0);

@@ -43,8 +43,8 @@ fn a_failed_call_is_named_and_leaks_no_memory_needs_simulator() {
         let count = |name| trace.successes(name);
         let freed = count("cuMemFreeAsync") + count("cuMemFree");
         let allocated = count("cuMemAllocFromPoolAsync") + count("cuMemAlloc");
-        assert_eq!(allocated, freed, "{}", trace.0);
-        // Each GPU keeps a slab of host memory.
+        // Each GPU keeps its desks, and a slab of host memory.
+        assert_eq!(allocated, freed + 2, "{}", trace.0);
         let kept = 2 + usize::from(call == "cuMemFreeHost");
         assert_eq!(
             count("cuMemHostAlloc") - count("cuMemFreeHost"),

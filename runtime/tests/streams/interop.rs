@@ -205,7 +205,7 @@ fn work_in_one_shared_stream_takes_no_events_and_no_copies_needs_simulator() {
         Ok(())
     };
     in_child(|rounds| body(rounds.parse().unwrap()).map_err(|error| panic!("{error}")));
-    let [one, ten] = ["1", "10"].map(|rounds| Child::new(rounds).trace());
+    let [one, ten] = ["1", "10"].map(|rounds| Child::new(rounds).trace().without_desks());
     for call in ["cuEventRecord", "cuStreamWaitEvent"] {
         assert_eq!(one.successes(call), ten.successes(call), "{}", ten.0);
     }

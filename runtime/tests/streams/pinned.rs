@@ -70,7 +70,7 @@ fn a_round_trip_waits_only_at_the_borrow_needs_simulator() {
         assert_eq!(*output.read()?, [3]);
         Ok(())
     });
-    let trace = Child::new("").trace();
+    let trace = Child::new("").trace().without_desks();
     let waits: Vec<_> = trace
         .names()
         .filter(|name| name.contains("Synchronize"))

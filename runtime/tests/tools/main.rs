@@ -11,9 +11,9 @@ mod printing;
 mod unroll;
 mod vectors;
 
-/// The PTX of a kernel for one architecture.
+/// The PTX of a kernel for one architecture, with one copy of its code.
 fn ptx(kernel: &chevrons::Kernel, architecture: &str) -> String {
-    let compiled = kernel.compile(architecture);
+    let compiled = kernel.__compile_quick(architecture);
     compiled.unwrap_or_else(|e| panic!("{e}")).ptx().to_owned()
 }
 

@@ -19,14 +19,15 @@ struct Mailbox {
 
 // What all of a launch's threads may contend for, in the device's memory. Each stream has its own.
 struct Desk {
-    // The latest launch that panicked, that printed, that found no room to, and that has a deadline.
-    // A replay clears them.
-    unsigned long long claimant, printer, dropper, overdue;
+    // The latest launch that panicked, that printed, and that has a deadline. A replay clears them.
+    unsigned long long claimant, printer, overdue;
     unsigned listed;              // the records of the running replay of a graph
     unsigned replay;              // the number of that replay
     unsigned long long deadline;  // when threads stop waiting for one that has panicked
     unsigned long long attempts;  // the pieces that threads have tried to print
+    unsigned long long untold;    // how many of those the host may not know of
     unsigned long long read;      // how many of those the host had dealt with when `printer` began
+    void* volatile printed;       // a copy of the mailbox's
     Mailbox* mailbox;
 };
 

@@ -6,28 +6,37 @@ struct Piece {
     u64 words[64];
 };
 struct Printed {
-    u64 has_dropped, gap[15];
+    u64 attempts, gap[15];
     u64 read;
     Piece pieces[16384];
 };
+// Copies the count of attempts to the host. One thread at a time does that, for all that come meanwhile.
+__device__ __forceinline__ void tell_attempts(Desk* desk) {
+    auto add = [=](u64 more) {
+        u64 old;
+        asm volatile("atom.acq_rel.gpu.add.u64 %0, [%1], %2;" : "=l"(old) : "l"(&desk->untold), "l"(more) : "memory");
+        return old + more;
+    };
+    if (add(1) != 1) return;
+    for (u64 told = 1; told != 0; told = add(-told)) {
+        ((volatile Printed*)desk->printed)->attempts = *(u64 volatile*)&desk->attempts;
+    }
+}
 // Gives room for a message's words, or null if the ring is full.
 __device__ __noinline__ u64* start_piece(Launch launch, u32 message) {
     Desk* desk = launch.desk;
     u64 printer;
     asm volatile("ld.acquire.gpu.u64 %0, [%1];" : "=l"(printer) : "l"(&desk->printer) : "memory");
-    // Only the first few threads of a launch, and those that find room, go to the host's memory.
+    // Only the first few threads of a launch read the host's memory.
     if (printer != launch.id) {
-        atomicMax(&desk->read, ((volatile Printed*)desk->mailbox->printed)->read);
+        desk->printed = desk->mailbox->printed;
+        atomicMax(&desk->read, ((volatile Printed*)desk->printed)->read);
         release(&desk->printer, launch.id);
     }
     u64 number = atomicAdd(&desk->attempts, 1ull);
-    if (number - *(u64 volatile*)&desk->read >= 16384) {
-        if (*(u64 volatile*)&desk->dropper != launch.id && atomicExch(&desk->dropper, launch.id) != launch.id) {
-            ((volatile Printed*)desk->mailbox->printed)->has_dropped = 1;
-        }
-        return nullptr;
-    }
-    Piece* piece = &((Printed*)desk->mailbox->printed)->pieces[number % 16384];
+    tell_attempts(desk);
+    if (number - *(u64 volatile*)&desk->read >= 16384) return nullptr;
+    Piece* piece = &((Printed*)desk->printed)->pieces[number % 16384];
     piece->number = number + 1;
     piece->launch = launch.id;
     piece->block = (u64(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;

@@ -75,7 +75,7 @@ pub(super) struct Prologue {
     kernel: Option<CUfunction>,
 }
 
-const _: () = assert!(Desk::REPLAY == 36, "the prologue has the same number");
+const _: () = assert!(Desk::REPLAY == 28, "the prologue has the same number");
 
 impl Prologue {
     const PTX: &CStr = c"
@@ -89,11 +89,10 @@ impl Prologue {
             st.u64 [%address], 0;
             st.u64 [%address + 8], 0;
             st.u64 [%address + 16], 0;
-            st.u64 [%address + 24], 0;
-            st.u32 [%address + 32], 0;
-            ld.u32 %replay, [%address + 36];
+            st.u32 [%address + 24], 0;
+            ld.u32 %replay, [%address + 28];
             add.u32 %replay, %replay, 1;
-            st.u32 [%address + 36], %replay;
+            st.u32 [%address + 28], %replay;
             ret;
         }";
 

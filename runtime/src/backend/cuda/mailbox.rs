@@ -2,7 +2,7 @@
 
 use super::Gpu;
 use super::print::Printed;
-use super::slab::{self, Mapped};
+use super::slab::Mapped;
 use crate::Result;
 use crate::backend::limits::{FAILURE_WORDS, FAILURES_IN_A_REPLAY};
 use crate::backend::{Cause, Description, Failure};
@@ -55,12 +55,11 @@ const _: () = assert!(
 #[derive(Default)]
 pub(super) struct Desk {
     /// The launches that have panicked and printed. Each replay clears all up to its own number.
-    latest: [u64; 4],
+    latest: [u64; 3],
     listed: u32,
     replay: u32,
-    deadline: u64,
-    attempts: u64,
-    read: u64,
+    /// Only the device uses these.
+    counts: [u64; 5],
     mailbox: u64,
 }
 
@@ -194,13 +193,8 @@ impl Mailbox {
         Ok(())
     }
 
-    pub fn write_printed(&self, gpu: &Gpu, wait: &dyn Fn() -> Result<()>) -> Result<()> {
-        let attempts = || {
-            gpu.bind()?;
-            // SAFETY: the context is current, and a desk is never freed.
-            unsafe { slab::fetch(self.desk + offset_of!(Desk, attempts) as u64) }
-        };
-        (lock(&self.printed).as_mut()).map_or(Ok(()), |printed| printed.drain(wait, attempts))
+    pub fn write_printed(&self, wait: &dyn Fn() -> Result<()>) -> Result<()> {
+        (lock(&self.printed).as_mut()).map_or(Ok(()), |printed| printed.drain(wait))
     }
 
     /// Empties the ring. Each launch that is in it has a ticket close to `recent`.

@@ -5,7 +5,7 @@ use super::slab::Mapped;
 use crate::Result;
 use crate::backend::print::{self, CAPACITY, Piece};
 use chevrons_compiler::ir::Message;
-use std::sync::atomic::{AtomicU64, Ordering, fence};
+use std::sync::atomic::{Ordering, fence};
 
 #[repr(C)]
 struct Record {
@@ -19,7 +19,7 @@ struct Record {
 
 #[repr(C)]
 struct Ring {
-    has_dropped: AtomicU64,
+    attempts: u64,
     /// Keeps what the host writes off the device's cache line.
     gap: [u64; 15],
     read: u64,
@@ -48,36 +48,17 @@ impl Printed {
         self.0.on_device
     }
 
-    /// Writes out what has been printed. `synchronize` waits for the stream, and `attempts` gives
-    /// the device's count of pieces.
-    pub fn drain(
-        &mut self,
-        synchronize: impl Fn() -> Result<()>,
-        attempts: impl FnOnce() -> Result<u64>,
-    ) -> Result<()> {
+    /// Writes out what has been printed. `synchronize` waits for the stream.
+    pub fn drain(&mut self, synchronize: impl FnOnce() -> Result<()>) -> Result<()> {
         let ring = self.0.pointer::<Ring>();
-        // SAFETY: the ring is live, and only this method writes `read`.
-        let (has_dropped, read) = unsafe { (&(*ring).has_dropped, (*ring).read) };
-        let is_begun = |&number: &u64| {
-            // SAFETY: the ring is live. The device writes the word, so it is read as volatile.
-            unsafe {
-                let record = &raw const (*ring).records[number as usize % CAPACITY];
-                (&raw const (*record).number).read_volatile() == number + 1
-            }
-        };
-        let keep_mark = |_: &_| has_dropped.store(1, Ordering::SeqCst);
-        let attempts = if has_dropped.load(Ordering::SeqCst) == 0 {
-            read + (read..).take_while(is_begun).count() as u64
-        } else {
-            // A launch sets this only once, so it has to end before its pieces are counted.
-            has_dropped.store(0, Ordering::SeqCst);
-            (synchronize().and_then(|()| attempts())).inspect_err(keep_mark)?
-        };
+        // SAFETY: the ring is live. The device writes the first word, so it is read as volatile.
+        let (attempts, read) =
+            unsafe { ((&raw const (*ring).attempts).read_volatile(), (*ring).read) };
         if attempts == read {
             return Ok(());
         }
         // The newest records may belong to a launch that is still writing them.
-        synchronize().inspect_err(keep_mark)?;
+        synchronize()?;
         let pieces = (read..attempts).take(CAPACITY).filter_map(|number| {
             let slot = number as usize % CAPACITY;
             // SAFETY: its launch has finished, and no other writes here until `read` moves.

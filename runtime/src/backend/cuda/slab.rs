@@ -5,7 +5,7 @@ use super::driver::call;
 use super::mailbox::{Desk, Ring};
 use crate::Result;
 use crate::base::sync::lock;
-use cudarc::driver::sys::{CU_MEMHOSTALLOC_DEVICEMAP, CUstream, CUstream_flags};
+use cudarc::driver::sys::{CU_MEMHOSTALLOC_DEVICEMAP, CUstream_flags};
 use std::ptr;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
@@ -100,46 +100,26 @@ impl Slabs {
     }
 }
 
-/// Copies new desks to the device, and gives the address of the first.
+/// Copies new desks to the device, and gives the address of the first. It does so on a stream of its
+/// own, and so waits for no kernel and joins no capture.
 ///
 /// # Safety
 ///
 /// A context is current.
 unsafe fn upload(desks: &[Desk]) -> Result<u64> {
     let (mut first, from, bytes) = (0, desks.as_ptr().cast(), size_of_val(desks));
-    // SAFETY: a context is current, both ranges have this size, and nothing else knows of the new one.
+    let (mut stream, flags) = (ptr::null_mut(), CUstream_flags::CU_STREAM_NON_BLOCKING);
+    // SAFETY: a context is current, both ranges have this size, and nothing else knows of the new
+    // memory or the stream.
     unsafe {
         call!(cuMemAlloc_v2(&mut first, bytes))?;
-        apart(|stream| call!(cuMemcpyHtoDAsync_v2(first, from, bytes, stream)))
-            .inspect_err(|_| drop(call!(cuMemFree_v2(first))))?;
+        let copied = call!(cuStreamCreate(&mut stream, flags as u32)).and_then(|()| {
+            let copied = call!(cuMemcpyHtoDAsync_v2(first, from, bytes, stream))
+                .and_then(|()| call!(cuStreamSynchronize(stream)));
+            let _ = call!(cuStreamDestroy_v2(stream));
+            copied
+        });
+        copied.inspect_err(|_| drop(call!(cuMemFree_v2(first))))?;
     }
     Ok(first)
-}
-
-/// Reads a word of a desk.
-///
-/// # Safety
-///
-/// Its GPU's context is current.
-pub(super) unsafe fn fetch(address: u64) -> Result<u64> {
-    let mut word = 0u64;
-    let to = (&raw mut word).cast();
-    // SAFETY: the context is current, and the copy has ended when `apart` returns.
-    unsafe { apart(|stream| call!(cuMemcpyDtoHAsync_v2(to, address, size_of::<u64>(), stream)))? };
-    Ok(word)
-}
-
-/// Makes a copy on a stream of its own, so that it waits for no kernel and joins no capture.
-///
-/// # Safety
-///
-/// A context is current.
-unsafe fn apart(copy: impl FnOnce(CUstream) -> Result<()>) -> Result<()> {
-    let (mut stream, flags) = (ptr::null_mut(), CUstream_flags::CU_STREAM_NON_BLOCKING);
-    // SAFETY: a context is current, and the stream is live until it is destroyed here.
-    unsafe {
-        call!(cuStreamCreate(&mut stream, flags as u32))?;
-        let copied = copy(stream).and_then(|()| call!(cuStreamSynchronize(stream)));
-        copied.and(call!(cuStreamDestroy_v2(stream)))
-    }
 }

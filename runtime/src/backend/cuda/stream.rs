@@ -341,7 +341,7 @@ impl RawStream for CudaStream {
 
     fn write_printed(&self, wait: &dyn Fn() -> Result<()>) -> Result<()> {
         self.mailbox
-            .map_or(Ok(()), |mailbox| mailbox.write_printed(self.gpu, wait))
+            .map_or(Ok(()), |mailbox| mailbox.write_printed(wait))
     }
 }
 

@@ -78,6 +78,16 @@ impl Kernel {
         Ok(variants)
     }
 
+    /// For benchmarks and tests: the general version without its checked copy, if it has a quick one.
+    #[doc(hidden)]
+    pub fn __compile_quick(&self, architecture: &str) -> Result<Compiled> {
+        let source = self
+            .general_source()?
+            .replace("chevrons::is_quick(launch)", "true");
+        let output = self.compile_source(Some(&source), Target::Named(architecture.parse()?))?;
+        Ok(output.compiled)
+    }
+
     /// For benchmarks: the source and code of the variant for a launch whose numbers `read` gives.
     #[doc(hidden)]
     pub fn __compile_variant(
