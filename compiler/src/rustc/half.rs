@@ -1,11 +1,15 @@
 //! The functions of the `half` crate that a GPU has instructions for.
 //!
 //! The crate does its arithmetic on bits, or with the host's instructions. The nested build keeps
-//! these functions from being inlined, and the importer replaces their calls. Those that are
-//! inlined all the same give the same values, more slowly.
+//! LLVM from inlining these functions, and the importer replaces their calls. Those that are
+//! inlined all the same give the same values, more slowly, except for [`Operation::FromF64`].
 
 use crate::ir::{Binary, Compare};
 use std::collections::BTreeSet;
+
+pub const CRATE: &str = "half";
+
+const PORTABLE_FROM_F64: &str = "half::binary16::arch::f64_to_f16_fallback";
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Format {
@@ -52,7 +56,10 @@ const OPERATORS: [(&str, &str, Binary); 5] = [
 ];
 
 fn path(symbol: &str) -> Option<String> {
-    (symbol.contains("half")).then(|| format!("{:#}", rustc_demangle::demangle(symbol)))
+    let path =
+        (symbol.contains(CRATE)).then(|| format!("{:#}", rustc_demangle::demangle(symbol)))?;
+    // Linking numbers the copies of a function that several crates have, as in `from_f64.12`.
+    path.split('.').next().map(str::to_owned)
 }
 
 /// What a symbol does, if it is one of these functions.
@@ -69,6 +76,20 @@ pub fn recognise(symbol: &str) -> Option<(Format, Operation)> {
         None => function(name),
     };
     Some((format, operation?))
+}
+
+/// Like [`recognise`], for a call from the function that the line tables name as `caller`.
+///
+/// In an optimised library rustc has already inlined `f16::from_f64`, and left a call of the portable
+/// code for hosts that lack the instructions. `from_f64_const` calls the same code, on every host.
+pub fn recognise_call(
+    symbol: &str,
+    caller: impl FnOnce() -> Option<String>,
+) -> Option<(Format, Operation)> {
+    match path(symbol)?.as_str() {
+        PORTABLE_FROM_F64 => recognise(&caller()?),
+        _ => recognise(symbol),
+    }
 }
 
 fn method(of: &str, name: &str) -> Option<Operation> {
@@ -119,11 +140,28 @@ pub fn double<'a>(symbols: impl Iterator<Item = &'a str>) -> Option<Double> {
     })
 }
 
-/// Those of these functions that have code in LLVM's `text`, inlined or not.
+/// Whether `f16::from_f64`, with its choice of instructions, may have been inlined in LLVM's `text`.
+pub fn inlines_from_f64(text: &str) -> bool {
+    text.split("\ndefine ").skip(1).any(|rest| {
+        let (header, rest) = rest.split_once('\n').unwrap_or_default();
+        let body = rest.split("\n}").next().unwrap_or_default();
+        let mut words = header.split(['@', '"', '(']);
+        let chooses = body.contains("f64_to_f16_fp16")
+            || body.contains("f32_to_f16_x86_f16c") && body.contains("fptrunc");
+        chooses && words.all(|it| recognise(it).is_none())
+    })
+}
+
+/// Whether LLVM must not inline this function.
+pub fn is_kept(symbol: &str) -> bool {
+    recognise(symbol).is_some() || path(symbol).is_some_and(|it| it == PORTABLE_FROM_F64)
+}
+
+/// The functions to be [kept](is_kept) that have code in LLVM's `text`, inlined or not.
 pub fn symbols_in(text: &str) -> BTreeSet<String> {
     let names = text.split("linkageName: \"").skip(1);
     let symbols = names.filter_map(|rest| Some(rest.split_once('"')?.0));
-    let known = symbols.filter(|symbol| recognise(symbol).is_some());
+    let known = symbols.filter(|symbol| is_kept(symbol));
     known.map(str::to_owned).collect()
 }
 
@@ -138,6 +176,7 @@ mod tests {
             ("H::from_f32", Some(Operation::FromF32)),
             ("<H>::to_f64_const", Some(Operation::Widen)),
             ("<H>::from_f64_const", None),
+            ("H::from_f64.12", Some(Operation::FromF64)),
             (
                 "<&H as core::ops::arith::Sub<H>>::sub",
                 Some(Operation::Arithmetic(Binary::FSub)),

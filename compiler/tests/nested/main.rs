@@ -7,5 +7,6 @@ mod caching;
 mod commands;
 mod definitions;
 mod errors;
+mod halves;
 mod settings;
 mod workspace;

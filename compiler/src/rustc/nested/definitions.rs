@@ -12,6 +12,7 @@ use super::error::{At, Error, Result};
 use super::library::Library;
 use super::store::{digest, stamp};
 use super::{RealBuild, archive, link, opt, reach, recompile, this_crate};
+use crate::rustc::half;
 
 pub fn find(build: &RealBuild, symbols: &BTreeSet<String>) -> Result<String> {
     // Whenever cargo rebuilds an indirect dependency, it rebuilds a direct one too.
@@ -46,6 +47,7 @@ fn gather(build: &RealBuild, symbols: &BTreeSet<String>, scratch: &Path) -> Resu
         commands: Commands::new(build),
         taken: BTreeSet::new(),
         modules: Vec::new(),
+        not_recompiled: None,
     };
     code.add_owners(symbols.iter())?;
     let link = |modules: &[Vec<u8>], with_std| {
@@ -57,6 +59,7 @@ fn gather(build: &RealBuild, symbols: &BTreeSet<String>, scratch: &Path) -> Resu
         let reached = link(&code.modules, false)?;
         let undefined = reached.undefined.iter();
         if !code.add_owners(undefined.filter(|symbol| is_followed(symbol)))? {
+            code.check_rounding(&reached.text)?;
             return Ok(match needs_std {
                 true => link(&code.modules, true)?.text,
                 false => reached.text,
@@ -91,6 +94,8 @@ struct Code<'a> {
     commands: Commands<'a>,
     taken: BTreeSet<&'a Path>,
     modules: Vec<Vec<u8>>,
+    /// A library whose own bitcode is among the modules.
+    not_recompiled: Option<String>,
 }
 
 impl Code<'_> {
@@ -124,10 +129,23 @@ impl Code<'_> {
                     return Err(error);
                 }
                 self.modules.extend(objects);
+                self.not_recompiled = Some(library.name().to_owned());
             }
             Err(error) => return Err(error),
         }
         Ok(())
+    }
+
+    /// In an rlib's own bitcode LLVM has left no call that could be made to round as the host does.
+    fn check_rounding(&self, reached: &str) -> Result<()> {
+        match &self.not_recompiled {
+            Some(library) if half::inlines_from_f64(reached) => Err(Error::Failed(format!(
+                "a kernel may reach `f16::from_f64` in the crate `{library}`, which cannot be built \
+                 again, so it would not round as the host does; mark the function that calls it \
+                 `#[inline]`, or use `f16::from_f64_const`"
+            ))),
+            _ => Ok(()),
+        }
     }
 }
 

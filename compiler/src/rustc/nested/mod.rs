@@ -12,6 +12,7 @@ mod cargo;
 mod definitions;
 mod dep_info;
 mod error;
+mod kept_calls;
 mod library;
 mod link;
 mod mirror;

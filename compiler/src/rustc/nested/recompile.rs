@@ -9,8 +9,8 @@ use super::dep_info::DepInfo;
 use super::error::{At, Result};
 use super::library::Library;
 use super::store::{Slot, stamp};
-use super::{RealBuild, mirror, probe, process};
-use crate::rustc::flags;
+use super::{RealBuild, kept_calls, mirror, probe, process};
+use crate::rustc::{flags, half};
 
 /// The whole of `library`, so that it serves every crate and every later edit of one.
 /// `command` is asked how cargo compiled it, and is given a folder to work in.
@@ -51,24 +51,37 @@ fn compile(
             ),
             "-Cpasses=name-anon-globals".into(),
             "--crate-type=rlib".into(),
-            "--emit=llvm-bc".into(),
         ],
-    ];
-    let mut rustc = process::rustc(&build.rustc, &words.concat(), scratch)?;
-    rustc.current_dir(&original.folder).envs(original.variables);
-    // The recorded variables are mixed with those of the crate at hand.
-    for (name, value) in read.variables {
-        match value {
-            Some(value) => rustc.env(name, value),
-            None => rustc.env_remove(name),
-        };
-    }
+    ]
+    .concat();
     let task = format!(
         "compile `{}` again for the kernels that call it",
         library.name()
     );
-    process::succeed(&mut rustc, &task)?;
-    Ok(scratch.join(format!("{}.bc", library.unit())))
+    let run_rustc = |more: &[String], emit: &str| {
+        let mut rustc = process::rustc(&build.rustc, &[&words, more].concat(), scratch)?;
+        rustc.arg(emit).current_dir(&original.folder);
+        rustc.envs(original.variables.clone());
+        // The recorded variables are mixed with those of the crate at hand.
+        for (name, value) in &read.variables {
+            match value {
+                Some(value) => rustc.env(name, value),
+                None => rustc.env_remove(name),
+            };
+        }
+        process::succeed(&mut rustc, &task)
+    };
+    let output = |extension| scratch.join(format!("{}.{extension}", library.unit()));
+    let below = Library::dependencies(&original.arguments)?;
+    if (below.iter().chain([library])).any(|it| it.name() == half::CRATE) {
+        kept_calls::compile(slot, |kept| {
+            run_rustc(kept, "--emit=llvm-bc,llvm-ir")?;
+            fs::read_to_string(output("ll")).at(scratch)
+        })?;
+    } else {
+        run_rustc(&[], "--emit=llvm-bc")?;
+    }
+    Ok(output("bc"))
 }
 
 /// An option under which rustc exports the functions that the real rlib does.

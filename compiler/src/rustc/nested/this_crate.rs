@@ -1,16 +1,12 @@
 //! Compiles the crate at hand a second time.
 
-use std::collections::BTreeSet;
 use std::{env, fs};
 
 use super::error::{At, Error, Result};
 use super::process::{self, Role};
 use super::store::Slot;
-use super::{RealBuild, opt};
-use crate::rustc::{flags, half};
-
-/// The note that lists the symbols which the latest text had to keep as calls.
-const KEPT: &str = "not-inlined";
+use super::{RealBuild, kept_calls, opt};
+use crate::rustc::flags;
 
 /// The slot of the crate at hand.
 pub fn slot(build: &RealBuild) -> Result<Slot> {
@@ -21,29 +17,16 @@ pub fn slot(build: &RealBuild) -> Result<Slot> {
 }
 
 /// The text is not cached: cargo runs the real rustc only when something has changed.
-///
-/// LLVM can be told not to inline a function only by its symbol, and those of [`half`]'s are known
-/// only from a text. So a crate is compiled once more whenever it starts to use another.
 pub fn compile(build: &RealBuild) -> Result<String> {
     build.arguments.input().ok_or(Error::NoSource)?;
     let slot = slot(build)?;
-    let mut kept = BTreeSet::from_iter(slot.recall(KEPT).lines().map(str::to_owned));
-    loop {
-        let text = run_rustc(build, &slot, &kept)?;
-        let found = half::symbols_in(&text);
-        if found.is_subset(&kept) {
-            let lines = String::from_iter(found.into_iter().map(|symbol| symbol + "\n"));
-            return slot.remember(KEPT, &lines).map(|()| text);
-        }
-        kept.extend(found);
-    }
+    kept_calls::compile(&slot, |kept| run_rustc(build, &slot, kept))
 }
 
-fn run_rustc(build: &RealBuild, slot: &Slot, kept: &BTreeSet<String>) -> Result<String> {
+fn run_rustc(build: &RealBuild, slot: &Slot, kept: &[String]) -> Result<String> {
     let file = slot.make("crate.ll", |scratch| {
         let mut words = [build.arguments.repeated(), flags::optimisation()].concat();
-        let keep = |symbol| format!("-Cllvm-args=-force-attribute={symbol}:noinline");
-        words.extend(kept.iter().map(keep));
+        words.extend_from_slice(kept);
         // This halves the time after an edit. It also turns off rustc's own inlining, so every
         // profile has it, and gets the same IR.
         words.extend(slot.incremental(build.arguments.has("-Cincremental")));

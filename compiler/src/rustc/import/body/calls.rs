@@ -125,7 +125,8 @@ impl<'a> Body<'_, 'a> {
         arguments: &[Argument<'a>],
         results: &[Lane],
     ) -> Step<Option<Vec<Operand>>> {
-        if let Some(function) = half::recognise(symbol) {
+        let caller = || Some(self.text.frames(self.node?).next()?.function);
+        if let Some(function) = half::recognise_call(symbol, caller) {
             return self.half(function, arguments, results);
         }
         let is_defined = (self.text.functions.get(symbol)).is_some_and(|it| it.body.is_some());

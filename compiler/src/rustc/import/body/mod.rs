@@ -147,7 +147,7 @@ pub(super) fn translate<'a>(
         results: header.results,
         // The nested build gave `half`'s functions the attribute.
         never_inline: text.has_attribute(definition, "noinline")
-            && crate::rustc::half::recognise(importer.path(id)).is_none(),
+            && !crate::rustc::half::is_kept(importer.path(id)),
         ..Function::default()
     };
     let all = Vec::from_iter(header.parameters.iter().flat_map(|it| it.1.iter().copied()));
