@@ -46,10 +46,19 @@ macro_rules! entry_points {
             ///
             /// The library is a CUDA driver.
             pub unsafe fn of(library: &'static Library) -> Result<Api, &'static str> {
+                // One type for all, so that the search is compiled once.
+                let address = |name: &'static str| {
+                    // SAFETY: any symbol has an address.
+                    let found = unsafe { library.get::<unsafe extern "C" fn()>(name) };
+                    found.map(|symbol| *symbol).map_err(|_| name)
+                };
                 // SAFETY: the signatures are those of `cuda.h`, and the library is never closed.
                 Ok(unsafe {
                     Api {
-                        $($name: *library.get(stringify!($name)).map_err(|_| stringify!($name))?,)*
+                        $($name: std::mem::transmute::<
+                            unsafe extern "C" fn(),
+                            unsafe extern "C" fn($($parameter),*) -> CUresult,
+                        >(address(stringify!($name))?),)*
                     }
                 })
             }
