@@ -1,9 +1,11 @@
-//! `cargo xtask build-time`: what `#[kernel]` and `#[device]` add to the CPU time of `cargo check`.
+//! `cargo xtask build-time`: what the macros add to the CPU time of `cargo check`, and of a build.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::process::Command;
 
 use crate::Result;
+use crate::cost::Cost;
 use crate::process::{Run, cargo, root, target};
 
 /// Each size in lines, and the most seconds that the macros may add to it.
@@ -77,7 +79,10 @@ fn source(lines: usize, split: bool) -> String {
 }
 
 pub fn run() -> Result {
-    let package = Package::new()?;
+    let package = Package::new(
+        "build-time",
+        "profile.dev.package.build-time.incremental = false",
+    )?;
     println!("CPU seconds of `cargo check`, the median of {RUNS}, with nothing incremental:\n");
     println!(
         "| Lines | Form | Plain | With the macros | Added | Limit |\n|---|---|---|---|---|---|"
@@ -89,66 +94,87 @@ pub fn run() -> Result {
             let plain = (source.replace("#[device]", "").replace("#[kernel]", ""))
                 .replace(", Element", "")
                 .replace("SliceMut<f32>", "&mut [f32]");
-            let plain = package.seconds(&plain)?;
-            let marked = package.seconds(&source.replace("&mut *out", "out"))?;
+            let plain = package.median("check", || plain.clone(), None)?;
+            let marked = package.median("check", || source.replace("&mut *out", "out"), None)?;
             let added = marked - plain;
             println!("| {lines} | {form} | {plain:.2} | {marked:.2} | {added:.2} | {limit} |");
             within &= added <= limit;
         }
     }
+    large_crate()?;
     within.then_some(()).ok_or("a limit is exceeded".into())
+}
+
+/// What the nested build adds after an edit to one small kernel, in a copy of the compiler's crate.
+fn large_crate() -> Result {
+    let settings = "dependencies.rustc-demangle = \"0.1\"\n\
+                    profile.dev.package.large-crate.debug = true\n\
+                    profile.dev.package.large-crate.incremental = true";
+    let (package, compiler) = (
+        Package::new("large-crate", settings)?,
+        root().join("compiler/src/."),
+    );
+    Command::new("cp")
+        .arg("-R")
+        .arg(&compiler)
+        .arg(&package.0)
+        .run()?;
+    let (host, mut edits) = (fs::read_to_string(compiler.join("lib.rs"))?, 0);
+    let mut edited = || {
+        edits += 1;
+        let kernel = format!("fn fill(y: SliceMut<u32>) {{ y[thread_idx().x] = {edits}; }}");
+        format!("{host}use chevrons::prelude::*;\n#[kernel]\npub {kernel}\n")
+    };
+    // This is first, so that no dependency is built without its kernels.
+    let whole = package.median("build", &mut edited, None)?;
+    let skipped = package.median("build", &mut edited, Some(("CHEVRONS_NESTED", "support")))?;
+    println!(
+        "\n`cargo build` after an edit to one kernel among the compiler's source: {whole:.1}, \
+         of which the nested build is {:.1}",
+        whole - skipped
+    );
+    Ok(())
 }
 
 struct Package(PathBuf);
 
 impl Package {
-    fn new() -> Result<Package> {
-        let (folder, runtime) = (target()?.join("build-time"), root().join("runtime"));
+    fn new(name: &str, settings: &str) -> Result<Package> {
+        let (folder, runtime) = (target()?.join(name), root().join("runtime"));
         // The profile and the lock file are the workspace's, so that its dependencies are reused.
         let manifest = format!(
-            r#"package = {{ name = "build-time", edition = "2024" }}
+            r#"package = {{ name = "{name}", edition = "2024" }}
 workspace = {{}}
 lib.path = "lib.rs"
 dependencies.chevrons.path = {runtime:?}
 profile.dev.debug = "line-tables-only"
-profile.dev.package.build-time.incremental = false
+{settings}
 "#
         );
+        _ = fs::remove_dir_all(&folder);
         fs::create_dir_all(&folder)?;
         fs::write(folder.join("Cargo.toml"), manifest)?;
         fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
-        let package = Package(folder);
-        package.check("")?;
-        Ok(package)
+        Ok(Package(folder))
     }
 
-    fn check(&self, source: &str) -> Result {
-        fs::write(self.0.join("lib.rs"), source)?;
-        let mut check = cargo(&["check", "--quiet", "--target-dir"]);
-        check.arg(target()?).current_dir(&self.0).run()
-    }
-
-    fn seconds(&self, source: &str) -> Result<f64> {
-        let mut times = Vec::new();
-        for _ in 0..RUNS {
-            let before = children_seconds()?;
-            self.check(source)?;
-            times.push(children_seconds()? - before);
-        }
+    /// The seconds of one of cargo's tasks, after each of some writes of the crate's root.
+    fn median(
+        &self,
+        task: &str,
+        mut source: impl FnMut() -> String,
+        variable: Option<(&str, &str)>,
+    ) -> Result<f64> {
+        let mut seconds = || {
+            fs::write(self.0.join("lib.rs"), source())?;
+            let mut cargo = cargo(&[task, "--quiet", "--target-dir"]);
+            cargo.arg(target()?).envs(variable).current_dir(&self.0);
+            Ok(Cost::of(&mut cargo)?.seconds)
+        };
+        // The first run fills the caches.
+        seconds()?;
+        let mut times = (0..RUNS).map(|_| seconds()).collect::<Result<Vec<_>>>()?;
         times.sort_by(f64::total_cmp);
         Ok(times[RUNS / 2])
     }
-}
-
-/// The user and system time of this process's finished children, and of theirs.
-pub fn children_seconds() -> Result<f64> {
-    const TICKS_A_SECOND: f64 = 100.0;
-    let path = Path::new("/proc/self/stat");
-    let stat = fs::read_to_string(path).map_err(|_| "this benchmark needs Linux's /proc")?;
-    let after_name = stat.rsplit(')').next().unwrap_or_default();
-    let ticks = after_name.split_whitespace().skip(13).take(2);
-    Ok(ticks
-        .map(str::parse::<f64>)
-        .sum::<std::result::Result<f64, _>>()?
-        / TICKS_A_SECOND)
 }

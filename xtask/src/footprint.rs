@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
-use crate::build_time::children_seconds;
+use crate::cost::Cost;
 use crate::process::{Run, cargo, root, target};
 use crate::{Result, nvrtc};
 
@@ -79,20 +79,19 @@ pub fn clean_build() -> Result {
 }
 
 fn seconds_to_build(package: &Path) -> Result<f64> {
-    let run = |task| {
+    let cargo = |task| {
         let mut command = cargo(&[task, "--quiet"]);
         command.env("CARGO_TARGET_DIR", package.join("target"));
         command
             .env_remove("CARGO_PROFILE_DEV_DEBUG")
             .env("RUSTC_WRAPPER", "");
-        command.current_dir(package).run()
+        command.current_dir(package);
+        command
     };
-    run("fetch")?;
-    run("clean")?;
-    let before = children_seconds()?;
-    run("build")?;
-    let seconds = children_seconds()? - before;
-    run("clean").map(|()| seconds)
+    cargo("fetch").run()?;
+    cargo("clean").run()?;
+    let cost = Cost::of(&mut cargo("build"))?;
+    cargo("clean").run().map(|()| cost.seconds)
 }
 
 pub fn many_kernels() -> Result {

@@ -4,6 +4,7 @@ mod acceptance;
 mod bench;
 mod build_time;
 mod conda;
+mod cost;
 mod driver;
 pub(crate) mod environment;
 mod footprint;
@@ -43,7 +44,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   fuzz [OPTION..]               compare random programs with rustc: `--seed N`, `--functions N`
   bench [OPTION..] [KERNEL..]   compare kernels with hand-written CUDA C++; see `--help`
   nvdisasm                      print the path of nvdisasm, installing it likewise
-  build-time                    measure what the macros add to `cargo check`
+  build-time                    measure what the macros add to `cargo check` and to a build
   scaling                       measure how translation grows with the size of a kernel
   clean-build                   measure a clean build of saxpy, against one of cudarc alone
   many-kernels                  measure start-up and launches with 1,000 kernels

@@ -2,15 +2,15 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use crate::Result;
-use crate::build_time::children_seconds;
-use crate::process::{Run, cargo, root, target};
+use crate::cost::Cost;
+use crate::process::{cargo, root, target};
 
 /// The most that ten times the size may multiply a cost by.
 const LIMIT: f64 = 15.0;
 
-/// Prints the process's peak memory in MiB, after it has translated the kernel.
 const MAIN: &str = r#"
 use chevrons::prelude::*;
 
@@ -21,9 +21,6 @@ fn run(x: &[u32], y: SliceMut<u32>) {
 
 fn main() {
     kernel_of!(run).cuda_source().unwrap();
-    let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let peak = status.split("VmHWM:").nth(1).and_then(|rest| rest.split_whitespace().next());
-    println!("{}", peak.unwrap().parse::<f64>().unwrap() / 1024.0);
 }
 "#;
 
@@ -74,7 +71,8 @@ lints.rust.unused = "allow"
     fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
     measure(&folder, &format!("{WORK} {{ v }}"))?;
 
-    println!("| Size | Build, s | Translation, s | Its memory, MiB |\n|---|---|---|---|");
+    println!("| Size | Build, s | Its memory, MiB | Translation, s | Its memory, MiB |");
+    println!("|---|---|---|---|---|");
     let mut within = true;
     for (name, size, source) in SHAPES {
         let (small, large) = (
@@ -84,25 +82,18 @@ lints.rust.unused = "allow"
         print!("| {name}: {size} to {} |", 10 * size);
         for (small, large) in small.into_iter().zip(large) {
             print!(" {small:.2} to {large:.2} |");
-            // The clock ticks every hundredth of a second.
-            within &= large <= LIMIT * small.max(0.01);
+            within &= large <= LIMIT * small;
         }
         println!();
     }
     within.then_some(()).ok_or("a cost grows too fast".into())
 }
 
-/// The CPU seconds of a debug build and of a run, and the run's memory.
-fn measure(folder: &Path, work: &str) -> Result<[f64; 3]> {
+/// The CPU seconds and the memory of a debug build, and of a run.
+fn measure(folder: &Path, work: &str) -> Result<[f64; 4]> {
     fs::write(folder.join("main.rs"), format!("{MAIN}{work}"))?;
-    let start = children_seconds()?;
     let mut build = cargo(&["build", "--quiet", "--target-dir"]);
-    build.arg(target()?).current_dir(folder).run()?;
-    let built = children_seconds()?;
-    let memory = std::process::Command::new(target()?.join("debug/scaling")).read()?;
-    Ok([
-        built - start,
-        children_seconds()? - built,
-        memory.trim().parse()?,
-    ])
+    let build = Cost::of(build.arg(target()?).current_dir(folder))?;
+    let run = Cost::of(&mut Command::new(target()?.join("debug/scaling")))?;
+    Ok([build.seconds, build.mebibytes, run.seconds, run.mebibytes])
 }
