@@ -10,9 +10,14 @@ use crate::{Result, conda, opt};
 
 /// Hosts whose programs cannot run here but whose IR can, each with the Rust for which conda-forge has
 /// its standard library. That for Arm Linux is too old for `chevrons`, but not for the compiler's fixtures.
-const ARM_LINUX: (&str, &str) = ("aarch64-unknown-linux-gnu", "rust=1.94");
-const ARM_MACOS: (&str, &str) = ("aarch64-apple-darwin", "rust");
-const WINDOWS: (&str, &str) = ("x86_64-pc-windows-msvc", "rust");
+const ARM_LINUX: Host = ("aarch64-unknown-linux-gnu", &["rust=1.94"]);
+const ARM_MACOS: Host = ("aarch64-apple-darwin", &NEWEST);
+const WINDOWS: Host = ("x86_64-pc-windows-msvc", &NEWEST);
+
+type Host = (&'static str, &'static [&'static str]);
+
+/// With this host's library, for macros and for the programs that give the expected values.
+const NEWEST: [&str; 2] = ["rust", "rust-std-x86_64-unknown-linux-gnu"];
 
 const KERNELS: [&str; 4] = ["test", "--locked", "--package=chevrons", "--test=kernels"];
 
@@ -78,9 +83,9 @@ fn translation() -> Result<Command> {
 }
 
 /// Those tests on the IR for another host, ready for the harness's arguments.
-fn translation_for(folder: &Path, (host, rust): (&str, &str)) -> Result<Command> {
+fn translation_for(folder: &Path, (host, rust): Host) -> Result<Command> {
     let (sysroot, package) = (folder.join(host), format!("rust-std-{host}"));
-    conda::install(&sysroot, &["--no-deps", rust, &package])?;
+    conda::install(&sysroot, &[&["--no-deps", &package], rust].concat())?;
     let mut tests = translation()?;
     tests.env("CHEVRONS_TEST_RUSTC", sysroot.join("bin/rustc"));
     tests.env("CHEVRONS_TEST_TARGET", host).arg("--");
@@ -96,16 +101,8 @@ struct Newest {
 impl Newest {
     fn install(folder: &Path) -> Result<Self> {
         let (sysroot, target) = (folder.join("rust"), folder.join("build"));
-        let library = "rust-std-x86_64-unknown-linux-gnu";
-        conda::install(
-            &sysroot,
-            &[
-                "--no-deps",
-                "rust",
-                library,
-                "rust-std-aarch64-apple-darwin",
-            ],
-        )?;
+        let more = ["--no-deps", "rust-std-aarch64-apple-darwin"];
+        conda::install(&sysroot, &[more, NEWEST].concat())?;
         Ok(Self { sysroot, target })
     }
 
