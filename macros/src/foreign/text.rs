@@ -3,11 +3,11 @@
 //! It is UTF-8 unless a byte-order mark says UTF-16. No other encoding is guessed: the second byte
 //! of a Shift-JIS or GBK character can be a backslash, which in C++ joins a comment to the next line.
 
-use unicode_bom::Bom;
+use encoding_rs::UTF_8;
 
 /// CUDA C++ with `\n` for line ends, or else the number of the first line that is not text.
 pub fn source(saved: &[u8]) -> Result<String, usize> {
-    let (text, is_malformed) = decode(saved);
+    let (text, _, is_malformed) = UTF_8.decode(saved);
     let text = tidy(&text);
     let is_flaw = |c| c == '\0' || is_malformed && c == char::REPLACEMENT_CHARACTER;
     match text.find(is_flaw) {
@@ -19,28 +19,8 @@ pub fn source(saved: &[u8]) -> Result<String, usize> {
 /// PTX as ASCII, which is all that `ptxas` takes. Other characters belong only in comments and file
 /// names, where their encoding changes nothing, since PTX joins no lines. `None` if it is not text.
 pub fn ptx(saved: &[u8]) -> Option<String> {
-    let text = tidy(&decode(saved).0);
+    let text = tidy(&UTF_8.decode(saved).0);
     (!text.contains('\0')).then(|| text.replace(|c: char| !c.is_ascii(), "?"))
-}
-
-/// The text, and whether any of it was malformed, and so replaced.
-fn decode(saved: &[u8]) -> (String, bool) {
-    let mark = Bom::from(saved);
-    let unit = match mark {
-        Bom::Utf16Le => u16::from_le_bytes,
-        Bom::Utf16Be => u16::from_be_bytes,
-        _ => {
-            let bytes = &saved[if mark == Bom::Utf8 { mark.len() } else { 0 }..];
-            let text = String::from_utf8_lossy(bytes).into_owned();
-            return (text, str::from_utf8(bytes).is_err());
-        }
-    };
-    let (pairs, rest) = saved[mark.len()..].as_chunks();
-    // Half a unit is as malformed as half a surrogate pair.
-    let units = pairs.iter().copied().map(unit);
-    let units = Vec::from_iter(units.chain(rest.iter().map(|_| 0xd800)));
-    let text = String::from_utf16_lossy(&units);
-    (text, String::from_utf16(&units).is_err())
 }
 
 /// Gives every line the same end, and removes a terminator.

@@ -3,9 +3,8 @@
 
 use super::{Digest, Reader, Writer};
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
-use temp_file::TempFileBuilder;
 
 const HEAD: usize = 32;
 const TAIL: usize = size_of::<Digest>();
@@ -97,13 +96,14 @@ impl Envelope {
 /// Replaces a file, so that a reader finds all of the old one or all of the new. The bytes first go
 /// to a neighbour with the same name and a further extension.
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let name = path.file_name().unwrap_or_default().display();
-    let draft = (TempFileBuilder::new().prefix(format!("{name}.")))
-        .in_dir(path.parent().unwrap_or(path))
-        .build()?;
-    fs::write(&draft, bytes)?;
-    fs::rename(&draft, path)?;
-    draft.leak();
+    let mut prefix = path.file_name().unwrap_or_default().to_owned();
+    prefix.push(".");
+    let folder = path.parent().unwrap_or(path);
+    // It is to be an ordinary file, with the usual permissions rather than a temporary one's.
+    let mut draft = (tempfile::Builder::new().prefix(&prefix))
+        .make_in(folder, |draft| File::create_new(draft))?;
+    draft.write_all(bytes)?;
+    draft.persist(path)?;
     Ok(())
 }
 
