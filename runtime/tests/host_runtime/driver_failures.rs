@@ -77,7 +77,8 @@ fn check_balance(trace: &Trace, failure: &str, modules: usize) {
         "{context}"
     );
     // Streams are kept for reuse, each with its event, and with a mailbox in the one slab.
-    let streams = live("cuStreamCreate", &["cuStreamDestroy"]);
+    let undestroyed = usize::from(failure.starts_with("cuStreamDestroy"));
+    let streams = live("cuStreamCreate", &["cuStreamDestroy"]) - undestroyed;
     assert_eq!(
         live("cuEventCreate", &["cuEventDestroy"]),
         streams,

@@ -22,6 +22,7 @@ __device__ __forceinline__ void tell_attempts(Desk* desk) {
         ((volatile Printed*)desk->printed)->attempts = *(u64 volatile*)&desk->attempts;
     }
 }
+
 // Gives room for a message's words, or null if the ring is full.
 __device__ __noinline__ u64* start_piece(Launch launch, u32 message) {
     Desk* desk = launch.desk;

@@ -116,8 +116,7 @@ unsafe fn upload(desks: &[Desk]) -> Result<u64> {
         let copied = call!(cuStreamCreate(&mut stream, flags as u32)).and_then(|()| {
             let copied = call!(cuMemcpyHtoDAsync_v2(first, from, bytes, stream))
                 .and_then(|()| call!(cuStreamSynchronize(stream)));
-            let _ = call!(cuStreamDestroy_v2(stream));
-            copied
+            copied.and(call!(cuStreamDestroy_v2(stream)))
         });
         copied.inspect_err(|_| drop(call!(cuMemFree_v2(first))))?;
     }
