@@ -4,6 +4,7 @@ mod acceptance;
 mod bench;
 mod build_time;
 mod conda;
+mod corpus;
 mod cost;
 mod driver;
 pub(crate) mod environment;
@@ -42,6 +43,7 @@ const USAGE: &str = "usage: cargo xtask TASK
                                 installing it under target/ if needed
   acceptance FOLDER [PREFIX..]  run a folder's programs as a user's crate, in debug and release
   fuzz [OPTION..]               compare random programs with rustc: `--seed N`, `--functions N`
+  corpus [OPTION..] [PREFIX..]  run the examples of `core` in kernels: `--seed N`, `--examples N`
   bench [OPTION..] [KERNEL..]   compare kernels with hand-written CUDA C++; see `--help`
   nvdisasm                      print the path of nvdisasm, installing it likewise
   build-time                    measure what the macros add to `cargo check` and to a build
@@ -64,6 +66,7 @@ fn main() -> ExitCode {
         ["nvrtc", version] => nvrtc::install(version).map(|path| println!("{}", path.display())),
         ["acceptance", folder, ref prefixes @ ..] => acceptance::run(folder.as_ref(), prefixes),
         ["fuzz", ref options @ ..] => fuzz::run(options),
+        ["corpus", ref arguments @ ..] => corpus::run(arguments),
         ["bench", ref arguments @ ..] => bench::run(arguments),
         ["nvdisasm"] => bench::nvdisasm().map(|path| println!("{}", path.display())),
         ["build-time"] => build_time::run(),
