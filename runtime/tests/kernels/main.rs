@@ -8,6 +8,7 @@ mod control_flow;
 mod counters;
 mod crates;
 mod debug_checks;
+mod formatting;
 mod harness;
 mod idioms;
 mod layout;

@@ -96,7 +96,8 @@ impl Writer<'_, '_> {
         Some(())
     }
 
-    /// `reference` is a pointer, and for a `str` its length.
+    /// `reference` is a pointer, and for a `str` its length. Or it is the value itself, where LLVM
+    /// has changed a function that is private to a library.
     pub fn primitive(
         &mut self,
         kind: Kind,
@@ -107,8 +108,16 @@ impl Writer<'_, '_> {
         match (kind, reference) {
             (Kind::Str, &[text, length]) => self.string(format, style, text, length),
             (Kind::Str, _) => None,
-            (_, &[pointer]) => {
-                let value = self.load(pointer, 0, Type::integer(kind.bits())?);
+            (_, &[only]) => {
+                let ty = Type::integer(kind.bits())?;
+                let value = match self.function.type_of(only) {
+                    Type::Ptr => self.load(only, 0, ty),
+                    given if given == ty => only,
+                    given if given.bits() == ty.bits() => {
+                        self.one(Op::Cast(Cast::Bits), &[only], ty)
+                    }
+                    _ => return None,
+                };
                 self.number(kind, format, style, value)
             }
             _ => None,
