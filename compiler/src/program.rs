@@ -143,15 +143,21 @@ impl Program {
 
     /// The stack that each thread has to be given, if the driver cannot work that out.
     pub fn stack_bytes(&self) -> Option<u64> {
-        // Beyond the limit there can be one more frame of each function, with every value spilled.
+        // Outside the limit there can be a frame of each function, with every value spilled, and
+        // the one that finds it passed.
         let frame = |function: &Function| {
             let slots = function.slots.values().map(|slot| slot.size + slot.align);
             let values = function.blocks.values().flat_map(Block::definitions);
             let values = values.map(|value| function.types[value].bytes().max(4));
             64 + slots.sum::<u64>() + values.sum::<u64>()
         };
-        let frames: u64 = self.module.functions.values().map(frame).sum();
-        (self.is_recursive).then(|| u64::from(self.options.recursion_bytes) + frames + 1024)
+        self.is_recursive.then(|| {
+            let (functions, graph) = (&self.module.functions, CallGraph::of(&self.module));
+            let recursive = functions.iter().filter(|it| graph.recursive[it.0]);
+            let last = recursive.map(|it| frame(it.1)).max().unwrap_or(0);
+            let frames: u64 = functions.values().map(frame).sum();
+            u64::from(self.options.recursion_bytes) + frames + last + 1024
+        })
     }
 
     /// The message and the location of the panic that a thread recorded.

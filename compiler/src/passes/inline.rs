@@ -10,6 +10,8 @@ use crate::ir::*;
 const SMALL: usize = 200;
 /// A function that has this many takes in no more, so code cannot grow with the depth of calls.
 const LARGE: usize = 20_000;
+/// The locals that a callee may add to the frame of a recursive function.
+const FEW_BYTES: u64 = 128;
 
 fn size(function: &Function) -> usize {
     function.instructions().count() + function.blocks.len()
@@ -19,6 +21,7 @@ fn size(function: &Function) -> usize {
 /// `#[inline(never)]`.
 pub fn run(module: &mut Module) {
     let graph = CallGraph::of(module);
+    keep_out_of_recursion(module, &graph);
     let mut calls = module.functions.alongside(0);
     for &id in &graph.order {
         (module.functions[id].callees()).for_each(|callee| calls[callee] += 1);
@@ -38,6 +41,25 @@ pub fn run(module: &mut Module) {
         simplify(&mut function, &module.data);
         sizes[id] = size(&function);
         module.functions[id] = function;
+    }
+}
+
+/// Keeps a callee's large locals out of a recursive function, where each level would have a copy.
+/// All formatting through `dyn` is such a function, and a float's digits take over a kilobyte.
+fn keep_out_of_recursion(module: &mut Module, graph: &CallGraph) {
+    // The bytes that each function may bring into a caller.
+    let mut bytes = module.functions.alongside(0);
+    for &id in &graph.order {
+        let function = &module.functions[id];
+        let callees = Vec::from_iter(function.callees());
+        if graph.recursive[id] {
+            for callee in callees.into_iter().filter(|&it| bytes[it] > FEW_BYTES) {
+                module.functions[callee].never_inline = true;
+            }
+        } else if !function.never_inline {
+            let own: u64 = function.slots.values().map(|slot| slot.size).sum();
+            bytes[id] = own + callees.iter().map(|&it| bytes[it]).max().unwrap_or(0);
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Makes a recursion that outgrows its stack a panic. On a GPU it would kill the context.
 //!
 //! Only `ptxas` knows the size of a frame, so each recursive function measures how far the stack
-//! has come since the kernel began. It also counts the calls, in case they have become a loop.
+//! has come since the outermost one began; the locals of its callers are no part of that. It also
+//! counts the calls, in case they have become a loop.
 
 use crate::ir::*;
 
@@ -11,7 +12,7 @@ const SMALLEST_FRAME: u32 = 8;
 /// Bounds the stack that recursion takes to about `bytes`, and says whether there is any.
 pub fn run(module: &mut Module, bytes: u32) -> bool {
     let graph = CallGraph::of(module);
-    // These are given where the stack began, and the depth.
+    // These are given where the recursion began, and its depth. That is 0 until it has begun.
     let mut is_told = graph.recursive.clone();
     for &id in &graph.order {
         is_told[id] |= module.functions[id].callees().any(|callee| is_told[callee]);
@@ -24,7 +25,7 @@ pub fn run(module: &mut Module, bytes: u32) -> bool {
     for &id in graph.order.iter().filter(|&&id| is_told[id]) {
         let function = &mut module.functions[id];
         let mut told = match id {
-            Module::KERNEL => [start(function), Operand::Constant(Type::I32, 0)],
+            Module::KERNEL => [Operand::Constant(Type::I32, 0); 2],
             _ => [(); 2].map(|()| {
                 let parameter = function.types.push(Type::I32);
                 function.blocks[Function::ENTRY].parameters.push(parameter);
@@ -32,7 +33,7 @@ pub fn run(module: &mut Module, bytes: u32) -> bool {
             }),
         };
         if graph.recursive[id] {
-            told[1] = check(function, told, bytes, message);
+            told = check(function, told, bytes, message);
         }
         for call in function
             .blocks
@@ -47,20 +48,13 @@ pub fn run(module: &mut Module, bytes: u32) -> bool {
     true
 }
 
-fn start(kernel: &mut Function) -> Operand {
-    let position = Op::Intrinsic(Intrinsic::StackPosition);
-    let start = kernel.append(Function::ENTRY, position, &[], Type::I32);
-    kernel.blocks[Function::ENTRY].instructions.rotate_right(1);
-    start
-}
-
-/// Puts the test before all else, and gives the depth for the function's own calls.
+/// Puts the test before all else, and gives the start and the depth for the function's own calls.
 fn check(
     function: &mut Function,
     [start, depth]: [Operand; 2],
     bytes: u32,
     message: MessageId,
-) -> Operand {
+) -> [Operand; 2] {
     let calls = function
         .instructions()
         .filter(|it| matches!(it.op, Op::Call(_)));
@@ -70,6 +64,8 @@ fn check(
     let word = |number: u32| Operand::integer(Type::I32, number);
     let mut add = |op, operands: &[Operand], ty| function.append(Function::ENTRY, op, operands, ty);
     let here = add(Op::Intrinsic(Intrinsic::StackPosition), &[], Type::I32);
+    let is_outermost = add(Op::Compare(Compare::Eq), &[depth, word(0)], Type::Bool);
+    let start = add(Op::Select, &[is_outermost, here, start], Type::I32);
     let mut binary = |op, a, b| add(Op::Binary(op), &[a, b], Type::I32);
     // The stack may grow either way.
     let (down, up) = (
@@ -88,5 +84,5 @@ fn check(
         at,
         ..Terminator::new(Exit::Panic(message), Vec::new(), Vec::new())
     };
-    deeper
+    [start, deeper]
 }

@@ -2,7 +2,7 @@
 
 use crate::harness::agrees;
 use chevrons::prelude::*;
-use std::fmt::{self, Write};
+use std::fmt::{self, Debug, Write};
 
 struct Digest(u64);
 
@@ -25,4 +25,42 @@ fn floats_show_their_shortest_digits() {
         digest(format_args!("{x} {x:e} {x:?}"))
     }
     agrees!(shown, f64 => u64, [0.1, -9.8, 1e300, 5e-324]);
+}
+
+/// Every `Debug` is called through a pointer, so to the compiler this is a recursion.
+#[test]
+fn a_kernels_own_locals_are_no_part_of_a_recursion() {
+    fn shown(n: u32) -> u64 {
+        let squares: [u32; 10_000] = std::array::from_fn(|i| (i * i) as u32 ^ n);
+        digest(format_args!("{:?}", Some(&squares[n as usize..][..3])))
+    }
+    agrees!(shown, u32 => u64, [0, 9_000]);
+}
+
+#[test]
+fn the_locals_of_a_leaf_are_not_in_each_level_of_a_recursion() {
+    struct Leaf(usize);
+    struct Nested(usize);
+
+    impl Debug for Leaf {
+        fn fmt(&self, _: &mut fmt::Formatter) -> fmt::Result {
+            let sevens: [u8; 4000] = std::array::from_fn(|i| (i * self.0) as u8 % 7);
+            assert!(sevens[self.0] < 7);
+            Ok(())
+        }
+    }
+
+    impl Debug for Nested {
+        fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            match self.0 {
+                0 => f.write_str("end"),
+                n => write!(f, "({:?}{:?})", Leaf(n), Nested(n - 1)),
+            }
+        }
+    }
+
+    fn shown(depth: u32) -> u64 {
+        digest(format_args!("{:?}", Nested(depth as usize)))
+    }
+    agrees!(shown, u32 => u64, [0, 12]);
 }
