@@ -10,6 +10,8 @@ mod crates;
 mod debug_checks;
 mod formatting;
 mod harness;
+#[cfg(target_arch = "x86_64")]
+mod host_instructions;
 mod idioms;
 mod layout;
 mod names;

@@ -37,6 +37,7 @@ gives! {
     trait_object: |n| [&Feet as &dyn Named, &Metres(n)][n as usize % 2].name() => 2;
     closure_within_a_closure: nested => 105;
     condition_on_a_statement: conditional => 6;
+    c_string_from_a_pointer: c_string => 5;
 }
 
 #[test]
@@ -241,4 +242,11 @@ fn conditional(n: u32) -> u32 {
         staged[0] += 1;
     }
     staged[0]
+}
+
+fn c_string(n: u32) -> u32 {
+    let mut bytes = *b"a longer text\0";
+    bytes[n as usize] = 0;
+    // SAFETY: the bytes end with a NUL.
+    unsafe { std::ffi::CStr::from_ptr(bytes.as_ptr().cast()) }.count_bytes() as u32
 }

@@ -70,6 +70,10 @@ impl<'a> Body<'_, 'a> {
         results: &[Lane],
     ) -> Step<Option<Vec<Operand>>> {
         let known = match (symbol, results) {
+            ("strlen", [lane]) if lane.ty == Type::I64 => {
+                let text = self.values(arguments)?.pop().ok_or("`strlen` of nothing")?;
+                return Ok(Some(vec![self.length_before_nul(text.only()?)]));
+            }
             ("memcmp" | "bcmp", [_]) => Some(Intrinsic::CompareBytes),
             (_, [lane]) if lane.ty == Type::F32 => symbol.strip_suffix('f').and_then(mathematical),
             (_, [lane]) if lane.ty == Type::F64 => mathematical(symbol),
@@ -82,6 +86,22 @@ impl<'a> Body<'_, 'a> {
                 .flat_map(|it| it.operands),
         );
         Ok(Some(vec![self.intrinsic(op, &operands, results[0].ty)?]))
+    }
+
+    fn length_before_nul(&mut self, text: Operand) -> Operand {
+        let again = self.function.add_block(&[Type::I64]);
+        let done = self.function.add_block(&[]);
+        let zero = Operand::Constant(Type::I64, 0);
+        self.end(Terminator::jump(Edge::new(again, [zero])));
+        self.block = again;
+        let length = self.function.blocks[again].parameters[0].into();
+        let address = self.one(Op::Offset(1), &[text, length], Type::Ptr);
+        let byte = self.one(Op::Load(1), &[address], Type::I8);
+        let is_nul = self.compare(Compare::Eq, byte, Operand::Constant(Type::I8, 0));
+        let next = Edge::new(again, [self.with(Binary::Add, length, 1u8)]);
+        self.end(Terminator::branch(is_nul, Edge::new(done, []), next));
+        self.block = done;
+        length
     }
 
     pub(super) fn llvm_intrinsic(
@@ -129,7 +149,7 @@ impl<'a> Body<'_, 'a> {
                 Ok(Vec::from_iter(reduced))
             }
             _ if name.starts_with("x86.") || name.starts_with("aarch64.") => {
-                self.host_intrinsic(name, &values)
+                self.host_intrinsic(name, &values, results)
             }
             _ => {
                 let to = *results

@@ -13,6 +13,7 @@ mod markers;
 mod memory;
 mod wide;
 mod wrapping;
+mod x86;
 
 use super::host_only::Mention;
 use super::{Importer, Problem, detection};
