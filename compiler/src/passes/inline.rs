@@ -10,6 +10,8 @@ use crate::ir::*;
 const SMALL: usize = 200;
 /// A function that has this many takes in no more, so code cannot grow with the depth of calls.
 const LARGE: usize = 20_000;
+/// The instructions that NVRTC may add by copying one function into its callers.
+const COPIED: usize = 5_000;
 /// The locals that a callee may add to the frame of a recursive function.
 const FEW_BYTES: u64 = 128;
 
@@ -22,10 +24,7 @@ fn size(function: &Function) -> usize {
 pub fn run(module: &mut Module) {
     let graph = CallGraph::of(module);
     keep_out_of_recursion(module, &graph);
-    let mut calls = module.functions.alongside(0);
-    for &id in &graph.order {
-        (module.functions[id].callees()).for_each(|callee| calls[callee] += 1);
-    }
+    let calls = count_calls(module, &graph);
     let mut sizes = module.functions.alongside(0);
     for &id in &graph.order {
         let mut function = std::mem::take(&mut module.functions[id]);
@@ -42,6 +41,36 @@ pub fn run(module: &mut Module) {
         sizes[id] = size(&function);
         module.functions[id] = function;
     }
+    limit_copies(module);
+}
+
+/// NVRTC inlines nearly all that is left, at a cost that is exponential in the depth of calls.
+/// Twenty placeholders in a `write!` took it minutes.
+fn limit_copies(module: &mut Module) {
+    let graph = CallGraph::of(module);
+    let calls = count_calls(module, &graph);
+    // The instructions that each function would bring into a caller.
+    let mut brought = module.functions.alongside(0);
+    for &id in graph.order.iter().filter(|&&id| !graph.recursive[id]) {
+        let function = &mut module.functions[id];
+        let whole = size(function) + function.callees().map(|it| brought[it]).sum::<usize>();
+        // A call between tensor-core steps would serialise them.
+        function.never_inline |=
+            graph.effects[id].waits.is_none() && whole * calls[id].saturating_sub(1) > COPIED;
+        brought[id] = if function.never_inline {
+            0
+        } else {
+            whole.min(LARGE)
+        };
+    }
+}
+
+fn count_calls(module: &Module, graph: &CallGraph) -> Table<FunctionId, usize> {
+    let mut calls = module.functions.alongside(0);
+    for &id in &graph.order {
+        (module.functions[id].callees()).for_each(|callee| calls[callee] += 1);
+    }
+    calls
 }
 
 /// Keeps a callee's large locals out of a recursive function, where each level would have a copy.

@@ -64,3 +64,24 @@ fn the_locals_of_a_leaf_are_not_in_each_level_of_a_recursion() {
     }
     agrees!(shown, u32 => u64, [0, 12]);
 }
+
+#[test]
+fn many_placeholders_share_one_copy_of_the_formatting_code() {
+    fn shown(n: u32) -> u64 {
+        let m = -(n as i16);
+        digest(format_args!(
+            "{n} {n:?} {n:x} {n:#X} {n:o} {n:b} {n:e} {n:E}"
+        )) ^ digest(format_args!(
+            "{m} {m:?} {m:x} {m:#X} {m:o} {m:b} {m:e} {m:E}"
+        ))
+    }
+
+    #[kernel]
+    fn kernel(n: u32, out: SliceMut<u64>) {
+        out[0] = shown(n);
+    }
+
+    let source = kernel_of!(kernel).cuda_source().unwrap();
+    assert!(source.contains("__noinline__ bool pad_integral"));
+    agrees!(shown, u32 => u64, [0, 4200]);
+}
