@@ -264,7 +264,9 @@ impl Printer<'_> {
                 let site = site(self.context.module, message, end.at);
                 let words = String::from_iter(operands.iter().map(|word| format!(", {word}")));
                 match self.id {
-                    Module::KERNEL => format!("{name}(launch, {site}u{words});"),
+                    Module::KERNEL => {
+                        self.context.kept_stores() + &format!("{name}(launch, {site}u{words});")
+                    }
                     _ => format!("if (surely()) {name}(launch, {site}u{words}); {way_back}"),
                 }
             }

@@ -65,7 +65,7 @@ pub(crate) fn emit(module: &Module, quick: Option<&Module>, options: &Options) -
         );
     }
     let bounds = launch_bounds(options.max_threads, options.min_blocks);
-    let parameters = String::from_iter(context.kernel_parameters("").map(|it| it + ", "));
+    let parameters = String::from_iter(context.kernel_parameters(true).map(|it| it + ", "));
     _ = write!(
         code,
         "\nnamespace entry {{\nextern \"C\" __global__ void {bounds}{}({parameters}Launch launch) {{\n{body}}}\n}}\n",
@@ -106,7 +106,8 @@ impl<'a> Context<'a> {
             is_cooperative: has(|op| op.effects().waits == Some(Group::Grid)),
             is_unaliased: !effects.orders
                 && effects.waits.is_none()
-                && !functions().any(makes_pointers),
+                && !functions().any(makes_pointers)
+                && !(module.functions[Module::KERNEL].callees()).any(|it| graph.panics[it]),
             graph,
         }
     }
@@ -157,18 +158,34 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The kernel's parameters. `by` is how a value is taken.
-    fn kernel_parameters(&self, by: &str) -> impl Iterator<Item = String> {
+    /// The kernel's parameters, as the entry takes them or as it passes them on.
+    fn kernel_parameters(&self, is_entry: bool) -> impl Iterator<Item = String> {
+        // On a function that is inlined, NVRTC takes `__restrict__` to part a pointer even from a
+        // choice between it and another.
+        let (by, restrict) = match is_entry {
+            true => ("", " __restrict__"),
+            false => (" const&", ""),
+        };
         self.module.parameters.iter().map(move |(id, parameter)| {
             let name = self.parameter_name(id);
             match parameter.passing {
                 Passing::Bytes { .. } => format!("Bytes_{id}{by} {name}"),
-                Passing::Reads => format!("u8 const* __restrict__ {name}"),
-                Passing::Writes if self.is_unaliased => format!("u8* __restrict__ {name}"),
+                Passing::Reads => format!("u8 const*{restrict} {name}"),
+                Passing::Writes if self.is_unaliased => format!("u8*{restrict} {name}"),
                 // With `__restrict__`, values would be carried across barriers.
                 Passing::Writes => format!("u8* {name}"),
             }
         })
+    }
+
+    /// What comes before a panic of the kernel's own, for its stores so far to be made.
+    fn kept_stores(&self) -> String {
+        let parameters = self.module.parameters.iter();
+        let restricted =
+            parameters.filter(|it| self.is_unaliased && it.1.passing == Passing::Writes);
+        String::from_iter(
+            restricted.map(|(id, _)| format!("keep_stores({}); ", self.parameter_name(id))),
+        )
     }
 
     fn signature(&self, id: FunctionId) -> String {
@@ -177,7 +194,7 @@ impl<'a> Context<'a> {
         let own = function.blocks[Function::ENTRY].parameters.iter();
         parameters.extend(own.map(|&it| format!("{} {it}", type_name(function.types[it]))));
         parameters.extend(
-            self.kernel_parameters(" const&")
+            self.kernel_parameters(false)
                 .filter(|_| id == Module::KERNEL),
         );
         let result = match function.results[..] {

@@ -28,6 +28,7 @@ fn each_names_its_cause_and_its_line() {
         ("static_in_a_table", "`refused::SEEN`, which can change"),
         ("thread_local", "the thread-local `refused::OWN`"),
         ("only_unwinding", "`refused::SEEN`, which can change"),
+        ("only_hooked", "`refused::SEEN`, which can change"),
         ("only_shown", "the thread-local `refused::OWN`"),
         ("catching", "catch a panic"),
         ("output", "input or output"),

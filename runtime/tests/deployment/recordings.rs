@@ -24,7 +24,7 @@ fn every_device_records_one_line_for_each_variant() {
         child.env("CHEVRONS_RECORD", &path).run();
     }
     let text = fs::read_to_string(&path).unwrap();
-    let lines = Vec::from_iter(text.lines());
+    let lines = Vec::from_iter(text.lines().filter(|it| !it.is_empty()));
     assert_eq!(lines, lines[..3].repeat(runs));
     assert_has(lines[1], &["kernels::mirror\tgrid=1,1,1 block=7,1,1"]);
     assert_has(lines[2], &["kernels::gather<f32>\t"]);
@@ -91,4 +91,41 @@ fn a_recording_that_cannot_be_written_is_an_error() {
     });
     let path = Scratch::new().join("no folder/launches");
     Child::new("").env("CHEVRONS_RECORD", path).run();
+}
+
+#[test]
+fn a_recording_outlives_an_editor_and_a_change_of_folder() {
+    in_child(|_| {
+        env::set_current_dir(env::var_os("FOLDER").unwrap()).unwrap();
+        run_mirror(32, 64)?;
+        env::set_current_dir("..").unwrap();
+        run_mirror(7, 64)
+    });
+    let folder = Scratch::new();
+    let (inner, path) = (folder.join("inner"), folder.join("inner/launches"));
+    fs::create_dir(&inner).unwrap();
+    let saved = "\u{feff}deployment::kernels::mirror\tgrid=1,1,1 block=9,1,1 shared=0";
+    fs::write(&path, saved).unwrap();
+    let child = Child::new("").env("FOLDER", inner);
+    child.env("CHEVRONS_RECORD", "launches").run();
+    let plan = Plan::open(path).unwrap();
+    assert_eq!(format!("{plan:?}"), "Plan { launches: 3 }");
+}
+
+#[test]
+fn a_line_is_not_for_a_namesake_that_could_not_have_made_it() {
+    macro_rules! run {
+        ($threads:literal) => {{
+            #[kernel(max_threads = $threads)]
+            fn tile() {}
+            launch!(tile<<<1, $threads>>>())
+        }};
+    }
+    in_child(|_| run!(64).and(run!(256)));
+    let folder = Scratch::new();
+    let path = folder.join("launches");
+    Child::new("").env("CHEVRONS_RECORD", &path).run();
+    let plan = Plan::open(path).unwrap();
+    assert_eq!(format!("{plan:?}"), "Plan { launches: 3 }");
+    plan.prepare().unwrap();
 }

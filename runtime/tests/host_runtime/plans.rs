@@ -129,6 +129,9 @@ fn a_placeholder_is_only_for_the_launches_of_a_plan() -> Result<()> {
     assert_error(nothing.slice(1..).read(0), invalid, parts);
     assert_error(nothing.fill(1), invalid, parts);
     assert_error(Buffer::zeroed(4)?.copy_from(&nothing), invalid, parts);
+    Plan::of(|| nothing.fill(1).and(Buffer::zeroed(4)?.copy_from(&nothing)))?;
+    let unequal = Plan::of(|| Buffer::zeroed(5)?.copy_from(&nothing));
+    assert_error(unequal, invalid, &["length 4", "length 5"]);
     let beyond = Plan::of(|| launch!(add_threads<<<1, 1>>>(nothing.slice_mut(..5))));
     assert_error(beyond, invalid, &["`out`", "0..5 is out of bounds"]);
     let huge = Buffer::<u16>::placeholder(usize::MAX);
@@ -156,6 +159,8 @@ fn a_launch_that_would_fail_is_an_error_before_it_is_made() {
             ErrorKind::InvalidLaunch,
             &["add_threads", "shared memory"],
         );
+        let crowded = Plan::of(|| launch!(meet<<<1_000_000, 1024>>>()))?.prepare();
+        assert_error(crowded, ErrorKind::InvalidLaunch, &["meet", "sync_grid"]);
         Ok(())
     });
 }

@@ -1,5 +1,6 @@
 //! Kernels against rustc. Each test is written once, and runs on every device present.
 
+mod aliasing;
 mod barriers;
 mod closures;
 mod compiles;

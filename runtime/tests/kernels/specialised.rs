@@ -256,3 +256,50 @@ fn a_variant_reads_no_marked_parameter() {
     }
     assert!(body.contains("taps_p2"), "{body}");
 }
+
+#[kernel]
+fn clipped(#[specialise] most: Option<u32>, y: SliceMut<u32>) {
+    y[0] = most.unwrap_or(7);
+}
+
+#[test]
+fn the_unused_field_of_a_marked_enum_is_not_read() {
+    use chevrons::__private::{Input, program};
+    let program = program(kernel_of!(clipped)).unwrap();
+    for tag in [0, 1] {
+        let read = std::sync::Mutex::new(Vec::new());
+        program.tune(Some(&|input| match input {
+            Input::Integer {
+                parameter: 0,
+                offset,
+                ..
+            } => {
+                read.lock().unwrap().push(offset);
+                tag
+            }
+            _ => 1,
+        }));
+        assert_eq!(read.lock().unwrap().contains(&4), tag == 1);
+    }
+}
+
+#[kernel]
+fn extremes(#[specialise] a: f32, #[specialise] b: f64, y: SliceMut<[f64; 4]>) {
+    y[0] = [
+        a.max(6.0).into(),
+        (-a).min(6.0).into(),
+        b.max(6.0),
+        b.min(6.0),
+    ];
+}
+
+#[test]
+fn a_signalling_nan_that_is_compiled_in_loses_to_a_number() {
+    on_each_device(|| {
+        let (a, b) = (f32::from_bits(0x7fa0_0001), f64::from_bits(0x7ff4 << 48));
+        let mut y = Buffer::zeroed(1)?;
+        launch!(extremes<<<1, 1>>>(a, b, &mut y))?;
+        assert_eq!(y.to_vec()?, [[6.0; 4]]);
+        Ok(())
+    });
+}

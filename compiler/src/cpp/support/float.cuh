@@ -116,11 +116,12 @@ DEVICE f64 float_tanh(f64 x) { return tanh(x); }
 DEVICE f32 float_round_ties_even(f32 x) { return rintf(x); }
 DEVICE f64 float_round_ties_even(f64 x) { return rint(x); }
 
-DEVICE f32 float_min(f32 a, f32 b) { return fminf(a, b); }
-DEVICE f64 float_min(f64 a, f64 b) { return fmin(a, b); }
+// NVRTC can fold `fmin` and `fmax` of a signalling NaN to a NaN, and not to the other operand.
+DEVICE f32 float_min(f32 a, f32 b) { asm("min.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b)); return a; }
+DEVICE f64 float_min(f64 a, f64 b) { asm("min.f64 %0, %1, %2;" : "=d"(a) : "d"(a), "d"(b)); return a; }
 
-DEVICE f32 float_max(f32 a, f32 b) { return fmaxf(a, b); }
-DEVICE f64 float_max(f64 a, f64 b) { return fmax(a, b); }
+DEVICE f32 float_max(f32 a, f32 b) { asm("max.f32 %0, %1, %2;" : "=f"(a) : "f"(a), "f"(b)); return a; }
+DEVICE f64 float_max(f64 a, f64 b) { asm("max.f64 %0, %1, %2;" : "=d"(a) : "d"(a), "d"(b)); return a; }
 
 DEVICE f32 float_copysign(f32 a, f32 b) { return copysignf(a, b); }
 DEVICE f64 float_copysign(f64 a, f64 b) { return copysign(a, b); }

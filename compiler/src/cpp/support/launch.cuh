@@ -25,8 +25,8 @@ struct Desk {
     unsigned replay;              // the number of that replay
     unsigned long long deadline;  // when threads stop waiting for one that has panicked
     unsigned long long attempts;  // the pieces that threads have tried to print
-    unsigned long long untold;    // how many of those the host may not know of
-    unsigned long long read;      // how many of those the host had dealt with when `printer` began
+    unsigned long long telling;   // whether a thread is copying that to the host
+    unsigned long long read;      // the pieces that the host had dealt with when `printer` began
     void* volatile printed;       // a copy of the mailbox's
     Mailbox* mailbox;
 };

@@ -11,15 +11,18 @@ struct Printed {
     Piece pieces[16384];
 };
 // Copies the count of attempts to the host. One thread at a time does that, for all that come meanwhile.
+// It gives up its turn after each copy, so that threads which print without end do not hold it here.
 __device__ __forceinline__ void tell_attempts(Desk* desk) {
-    auto add = [=](u64 more) {
+    auto set_telling = [=](u64 now) {
         u64 old;
-        asm volatile("atom.acq_rel.gpu.add.u64 %0, [%1], %2;" : "=l"(old) : "l"(&desk->untold), "l"(more) : "memory");
-        return old + more;
+        asm volatile("atom.acq_rel.gpu.exch.b64 %0, [%1], %2;" : "=l"(old) : "l"(&desk->telling), "l"(now) : "memory");
+        return old;
     };
-    if (add(1) != 1) return;
-    for (u64 told = 1; told != 0; told = add(-told)) {
-        ((volatile Printed*)desk->printed)->attempts = *(u64 volatile*)&desk->attempts;
+    while (!set_telling(1)) {
+        u64 told = *(u64 volatile*)&desk->attempts;
+        ((volatile Printed*)desk->printed)->attempts = told;
+        set_telling(0);
+        if (told == *(u64 volatile*)&desk->attempts) return;
     }
 }
 

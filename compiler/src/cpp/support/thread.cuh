@@ -29,6 +29,9 @@ DEVICE u128 opaque_counter(u128 value) {
     return u128(high) << 64 | low;
 }
 
+// Stands for a read of a `__restrict__` buffer, which nothing else on the way to a panic can reach.
+DEVICE void keep_stores(u8* buffer) { asm volatile("" :: "l"(buffer) : "memory"); }
+
 // The thread exits rather than traps, which would ruin the context. This has to be inlined.
 template <class... Words> DEVICE void panic(Launch launch, u32 site, u64 first = 0, u64 second = 0, Words... rest) {
     constexpr u32 count = 2 + sizeof...(rest);

@@ -2,12 +2,12 @@
 //!
 //! None of it is translated, so it may use the heap or anything else that a GPU lacks. But the launch
 //! has to hold the variables that it uses, and it must have no way to keep a view beyond the launch:
-//! a static that can change, a thread-local or a thread. Its text is searched for those.
+//! a static that can change, a thread-local or a thread. Its text is searched for those. It may make
+//! indirect calls, so it includes every function whose address is taken and that no GPU calls.
 
 use super::globals::demangle;
 use super::{Importer, Key, Problem};
 use crate::ir::*;
-use crate::passes::prune;
 use crate::rustc::llvm::{Text, name};
 use crate::scan::Scanner;
 use std::collections::HashSet;
@@ -81,8 +81,6 @@ impl<'a> Importer<'a> {
         reached: &[(FunctionId, FunctionId)],
     ) -> Vec<(FunctionId, FunctionId)> {
         let running = HashSet::<_>::from_iter(reached.iter().map(|it| it.0));
-        // These are in tables, and a GPU calls those that fit any of its indirect calls.
-        let tabled = prune::addressed(&self.module, running.iter().copied()).functions;
         let mut seen = HashSet::<_>::from_iter(running.iter().map(|&id| Symbol::Function(id)));
         let mut mentions = std::mem::take(&mut self.mentions);
         mentions.sort_by_key(|it| !it.is_unwinding);
@@ -100,9 +98,7 @@ impl<'a> Importer<'a> {
             }
             let mut pending = Vec::from_iter(first);
             while let Some(symbol) = pending.pop() {
-                let is_tabled =
-                    matches!(symbol, Symbol::Function(id) if tabled.get(id) == Some(&true));
-                if (mention.is_unwinding || !is_tabled) && seen.insert(symbol) {
+                if seen.insert(symbol) {
                     pending.extend(self.named_by(symbol, &mut problems));
                 }
             }

@@ -1,6 +1,5 @@
 //! One piece of captured work, which owns copies of its arguments.
 
-use crate::backend::limits::check_resident;
 use crate::backend::{Launch, Native, Place, RawStream, Shape};
 use crate::host::kernel::{LoadedKernel, Numbers, Submitted};
 use crate::host::launch::Parameters;
@@ -59,10 +58,7 @@ impl Step {
         native: &dyn Body,
     ) -> Result<Step> {
         // A device would only find this out in the first replay.
-        let function = &loaded.function;
-        if function.kernel.cooperative {
-            check_resident(shape, device.backend().resident_blocks(function, shape)?)?;
-        }
+        loaded.check_resident(device, shape)?;
         Ok(Step::Launch(Captured {
             loaded,
             shape,

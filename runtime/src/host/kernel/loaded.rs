@@ -2,6 +2,7 @@
 
 use super::guard_cache::GuardCache;
 use super::{Kernel, Numbers};
+use crate::backend::Shape;
 use crate::backend::limits::ATOMIC_WORD_BYTES;
 use crate::backend::{Description, Failure, Function, Launch, RawModule, RawStream};
 use crate::base::environment;
@@ -150,6 +151,15 @@ impl LoadedKernel {
     #[inline(always)]
     pub fn is_quick(&self, numbers: Numbers<'_>) -> bool {
         (self.quick.as_ref()).is_some_and(|guard| guard.fit(numbers) != Fit::Wrong)
+    }
+
+    /// Fails if it waits for its whole grid, and the device cannot hold that at once.
+    pub fn check_resident(&self, device: Device, shape: Shape) -> Result<()> {
+        if !self.function.kernel.cooperative {
+            return Ok(());
+        }
+        let most = device.backend().resident_blocks(&self.function, shape)?;
+        crate::backend::limits::check_resident(shape, most)
     }
 
     /// Whether a launch needs nothing but its size checked and its buffers ordered.

@@ -20,6 +20,12 @@ impl<'a> Numbers<'a> {
     /// These are the C++ parameters of the kernel that they will be used with.
     #[inline]
     pub unsafe fn new(shape: &'a Shape, parameters: &'a [*mut c_void]) -> Self {
+        // SAFETY: it does nothing. For all the compiler knows, it fills the padding and the unused
+        // fields of enums, which a guard that was made for another launch may read.
+        unsafe {
+            let start = parameters.as_ptr();
+            std::arch::asm!("/* {} */", in(reg) start, options(nostack, preserves_flags));
+        }
         Numbers { shape, parameters }
     }
 

@@ -77,7 +77,7 @@ pub(super) fn check_shape(
 }
 
 /// The part of [`check_shape`] that holds on every device.
-pub(super) fn check_shape_anywhere(config: &Config<'_>, kernel: &Kernel) -> Result<()> {
+pub(crate) fn check_shape_anywhere(config: &Config<'_>, kernel: &Kernel) -> Result<()> {
     let written = config.sizes.written();
     if !within(&written.grid, GRID) {
         return Err(bad_dims("grid", &written.grid, GRID));

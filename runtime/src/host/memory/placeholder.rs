@@ -9,8 +9,8 @@ use std::any::type_name;
 
 impl<T: Storable> Buffer<T> {
     /// Stands for a new buffer of `len` elements in the launches of a [`Plan`](crate::Plan), and
-    /// takes no memory. It serves for a `&[T]` or a `SliceMut<T>`, and can be sliced and split. Any
-    /// other use of it is an error.
+    /// takes no memory. It serves for a `&[T]` or a `SliceMut<T>`, and can be sliced and split. The
+    /// plan leaves out its fills and copies. Any other use of it is an error.
     ///
     /// ```
     /// use chevrons::prelude::*;

@@ -30,6 +30,14 @@ fn queue_on(stream: Option<&Stream>, devices: [Device; 2], work: &str) -> Result
     }
 }
 
+/// Whether it is a placeholder within a plan. A view with any other flaw is an error.
+fn is_only_planned(used: &Use<'_>) -> Result<bool> {
+    if used.is_placeholder() && capture::is_planning() {
+        return Ok(true);
+    }
+    used.check().map(|()| false)
+}
+
 /// The bytes of a value, with something in its padding.
 fn bytes_of<T>(value: &mut MaybeUninit<T>) -> &[u8] {
     let start = value.as_mut_ptr();
@@ -51,7 +59,9 @@ pub(super) fn zero((raw, target): View<'_>, size: usize) -> Result<()> {
 }
 
 fn fill_with_bytes(stream: Option<&Stream>, (to, target): View<'_>, element: &[u8]) -> Result<()> {
-    target.check()?;
+    if is_only_planned(&target)? {
+        return Ok(());
+    }
     let queue = queue_on(stream, [target.allocation.device; 2], "fill")?;
     if to.len == 0 || element.is_empty() {
         return Ok(());
@@ -96,12 +106,14 @@ pub(super) fn copy(
     size: usize,
 ) -> Result<()> {
     let ((RawSlice { len: given, .. }, source), (RawSlice { len, .. }, target)) = (from, to);
-    source.check()?;
-    target.check()?;
+    let is_left_out = is_only_planned(&source)? | is_only_planned(&target)?;
     if given != len {
         return Err(invalid(format!(
             "cannot copy a buffer of length {given} to one of length {len}"
         )));
+    }
+    if is_left_out {
+        return Ok(());
     }
     let (from, to, bytes) = (place(from), place(to), len as usize * size);
     let (here, there) = (source.allocation.device, target.allocation.device);

@@ -105,7 +105,9 @@ impl Plan {
         kernel::prepare(&launches)?;
         let check = |&(kernel, device, numbers): &(_, _, Numbers<'_>)| {
             let config = Config::of_shape(numbers.shape);
-            launch::checked_version(kernel, &config, device, numbers).map(drop)
+            let loaded = launch::checked_version(kernel, &config, device, numbers)?;
+            (loaded.map_or(Ok(()), |it| it.check_resident(device, *numbers.shape)))
+                .map_err(|error| launch::cannot_launch(kernel, error))
         };
         parallel::try_map(&launches, check).map(drop)
     }

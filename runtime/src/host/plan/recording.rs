@@ -8,18 +8,21 @@ use crate::base::environment;
 use crate::base::error::warn;
 use crate::base::sync::lock;
 use crate::host::kernel::{Numbers, Sample, Tuned};
+use crate::host::launch::Config;
+use crate::host::launch::limits::check_shape_anywhere;
 use crate::{Error, ErrorKind, Kernel, Result};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::ptr;
 use std::sync::{LazyLock, Mutex};
 
 /// The most lines that one run adds for one kernel.
 const MOST_LINES: usize = 256;
 
-static PATH: LazyLock<Option<PathBuf>> = LazyLock::new(environment::recording);
+static PATH: LazyLock<Option<PathBuf>> =
+    LazyLock::new(|| environment::recording().map(|path| path::absolute(&path).unwrap_or(path)));
 
 /// By the address of each kernel, the variants whose launches have been written.
 static WRITTEN: Mutex<BTreeMap<usize, Vec<Tuned<()>>>> = Mutex::new(BTreeMap::new());
@@ -32,6 +35,8 @@ pub(crate) fn is_on() -> bool {
 pub(crate) fn note(kernel: &'static Kernel, numbers: Numbers<'_>) -> Result<()> {
     let Some(path) = &*PATH else { return Ok(()) };
     let mut written = lock(&WRITTEN);
+    // An editor may have left the file's last line open.
+    let gap = if written.is_empty() { "\n" } else { "" };
     let written = written.entry(ptr::from_ref(kernel).addr()).or_default();
     // A kernel with no variants still gets a line, for `Plan::prepare` to load it.
     let is_covered =
@@ -43,7 +48,7 @@ pub(crate) fn note(kernel: &'static Kernel, numbers: Numbers<'_>) -> Result<()> 
         kernel.full_name(),
         Tuned::with(kernel.program()?, numbers, |_| ()),
     );
-    let line = format!("{name}\t{}\n", tuned.launch);
+    let line = format!("{gap}{name}\t{}\n", tuned.launch);
     let file = File::options().create(true).append(true).open(path);
     (file.and_then(|mut file| file.write_all(line.as_bytes()))).map_err(|error| {
         let path = path.display();
@@ -87,7 +92,7 @@ impl Plan {
         };
         let text = fs::read_to_string(&path).map_err(|error| unusable(error.to_string()))?;
         let kernels = Vec::from_iter(crate::kernels().map(|kernel| (kernel.full_name(), kernel)));
-        let mut launches = Vec::new();
+        let (mut launches, text) = (Vec::new(), text.trim_start_matches('\u{feff}'));
         for (line, number) in text.lines().zip(1..).filter(|it| !it.0.trim().is_empty()) {
             let found = parse(line, &kernels);
             launches.extend(found.map_err(|why| unusable(format!("line {number} {why}")))?);
@@ -102,20 +107,22 @@ fn parse(line: &str, kernels: &[(String, &'static Kernel)]) -> Result<Vec<Planne
     let named = kernels.iter().filter(|it| it.0 == name);
     if named.clone().next().is_none() {
         return Err(format!(
-            "names `{name}`, which is no kernel of this program: record it again"
+            "names `{name}`, which is no kernel of this program: delete the file and record again"
         ));
     }
     let launch = |&(_, kernel): &(_, &'static Kernel)| {
+        let sample = Sample::parse(kernel, numbers)?;
+        check_shape_anywhere(&Config::of_shape(sample.numbers().shape), kernel).ok()?;
         Some(Planned {
             kernel,
             device: None,
-            sample: Sample::parse(kernel, numbers)?,
+            sample,
         })
     };
     let launches = Vec::from_iter(named.filter_map(launch));
     match launches.is_empty() {
         true => Err(format!(
-            "is not a launch that `{name}` could have: record it again"
+            "is not a launch that `{name}` could have: delete the file and record again"
         )),
         false => Ok(launches),
     }

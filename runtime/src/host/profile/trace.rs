@@ -11,7 +11,7 @@ use crate::{Device, Error, ErrorKind, Result};
 use std::collections::HashSet;
 use std::fmt::{self, Write as _};
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -26,7 +26,7 @@ pub(super) struct Trace {
 }
 
 struct Output {
-    file: BufWriter<File>,
+    file: File,
     /// The process and thread of each track that has been named.
     tracks: HashSet<(usize, usize)>,
 }
@@ -94,7 +94,7 @@ impl Trace {
             Error::new(ErrorKind::Environment, message)
         })?;
         let output = Mutex::new(Some(Output {
-            file: BufWriter::new(file),
+            file,
             tracks: HashSet::new(),
         }));
         Ok(Trace { path, output })
@@ -122,12 +122,7 @@ impl Trace {
     }
 
     pub fn finish(&self) {
-        self.write(|output| {
-            output
-                .file
-                .write_all(b"\n]\n")
-                .and_then(|()| output.file.flush())
-        });
+        self.write(|output| output.file.write_all(b"\n]\n"));
         if lock(&self.output).take().is_some() {
             warn(format_args!("the trace is in `{}`", self.path.display()));
         }
@@ -173,7 +168,7 @@ impl Output {
             r#"{{"ph":"X","name":{},"cat":"{category}",{ids},"ts":{start},"dur":{duration},"args":{{{details}}}}}"#,
             Quoted(name)
         );
-        // In one piece, so that the buffer is only ever emptied between events.
+        // In one piece, so that a crash leaves only whole events.
         self.file.write_all(text.as_bytes())
     }
 }
