@@ -56,7 +56,13 @@ fn compile(benchmark: &Benchmark, column: Column, keep: Option<&Path>) -> Result
             kernel.__compile_variant(ARCHITECTURE, &|input| benchmark.full.read(input))?
         }
         Form::General => (kernel.cuda_source()?, kernel.compile(ARCHITECTURE)?),
-        Form::Quick => (kernel.cuda_source()?, kernel.__compile_quick(ARCHITECTURE)?),
+        Form::Quick => {
+            let read = |input| benchmark.full.read(input);
+            (
+                kernel.cuda_source()?,
+                kernel.__compile_quick(ARCHITECTURE, Some(&read))?,
+            )
+        }
     };
     save(keep, &name, "cu", source.as_bytes())?;
     save(keep, &name, "ptx", compiled.ptx().as_bytes())?;

@@ -7,7 +7,7 @@ use chevrons::prelude::*;
 /// The instructions of a kernel's own PTX, without their operands.
 fn opcodes(kernel: &Kernel, architecture: &str) -> Vec<String> {
     let compiled = kernel
-        .__compile_quick(architecture)
+        .__compile_quick(architecture, None)
         .unwrap_or_else(|e| panic!("{e}"));
     let (_, entry) = compiled.ptx().split_once(".entry").unwrap();
     let (entry, _) = entry.split_once("\n}").unwrap();

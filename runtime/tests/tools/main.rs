@@ -13,7 +13,7 @@ mod vectors;
 
 /// The PTX of a kernel for one architecture, with one copy of its code.
 fn ptx(kernel: &chevrons::Kernel, architecture: &str) -> String {
-    let compiled = kernel.__compile_quick(architecture);
+    let compiled = kernel.__compile_quick(architecture, None);
     compiled.unwrap_or_else(|e| panic!("{e}")).ptx().to_owned()
 }
 

@@ -40,6 +40,7 @@ impl Prover<'_> {
                 index
             });
             self.positions.push([thread, block]);
+            self.solver.last_position = thread.rank();
         }
     }
 

@@ -78,12 +78,22 @@ impl Kernel {
         Ok(variants)
     }
 
-    /// For benchmarks and tests: the general version without its checked copy, if it has a quick one.
+    /// For benchmarks and tests: the general version without its checked copy, unless the launch
+    /// whose numbers `read` gives would take that one.
     #[doc(hidden)]
-    pub fn __compile_quick(&self, architecture: &str) -> Result<Compiled> {
-        let source = self
-            .general_source()?
-            .replace("chevrons::is_quick(launch)", "true");
+    pub fn __compile_quick(
+        &self,
+        architecture: &str,
+        read: Option<&dyn Fn(Input) -> u64>,
+    ) -> Result<Compiled> {
+        let mut source = self.general_source()?.to_owned();
+        if let Some(guard) = &self.program()?.general().guard
+            && read.is_none_or(|read| {
+                guard.fit(&Vec::from_iter(guard.inputs.iter().map(|&it| read(it)))) != Fit::Wrong
+            })
+        {
+            source = source.replace("chevrons::is_quick(launch)", "true");
+        }
         let output = self.compile_source(Some(&source), Target::Named(architecture.parse()?))?;
         Ok(output.compiled)
     }

@@ -107,6 +107,26 @@ impl Atoms {
         self.most(sum).is_some_and(|most| most < 0)
     }
 
+    /// Whether few launches would have this sum at least zero: it holds an argument to a constant,
+    /// or has the square of a grid's size.
+    pub fn is_far_fetched(&self, sum: Sum) -> bool {
+        let is_argument = |input| matches!(input, Input::Integer { .. });
+        let has_square = |axis| self.degree(sum, &|input| input == Input::Grid(axis)) > 1;
+        (sum.parts().iter().all(|it| it.1 < 0) && self.degree(sum, &is_argument) > 0)
+            || (0..3).any(has_square)
+    }
+
+    /// The most of some inputs that are multiplied together in a sum.
+    fn degree(&self, sum: Sum, counts: &dyn Fn(Input) -> bool) -> u32 {
+        let of_part = |&(atom, _): &(Atom, _)| match self.formula(atom) {
+            Formula::Input(input) => counts(input).into(),
+            Formula::Variable => 0,
+            Formula::Apply(Operation::Mul, a, b) => self.degree(a, counts) + self.degree(b, counts),
+            Formula::Apply(_, a, b) => self.degree(a, counts).max(self.degree(b, counts)),
+        };
+        sum.parts().iter().map(of_part).max().unwrap_or(0)
+    }
+
     /// Constants and common factors are taken out, so that `(y + 1) * w` is `y * w + w`. The second
     /// factor of the atom has the lesser rank.
     pub fn product(&mut self, a: Sum, b: Sum) -> Sum {

@@ -138,10 +138,22 @@ impl Solver {
             }
             _ => {}
         }
-        let is_allowed = sign > 0 || !self.is_strict || atom.rank == 0;
+        let is_allowed = sign > 0 || !self.is_strict || self.reaches_its_limit(atom);
         let limit = self.atoms.least(this * sign).filter(|_| is_allowed);
         rules.extend(limit.map(|limit| Claim::from(this * sign - limit)));
         rules
+    }
+
+    /// Whether some thread is likely to have the largest value that an atom can have.
+    fn reaches_its_limit(&self, atom: Atom) -> bool {
+        match self.atoms.formula(atom) {
+            _ if atom.rank <= self.last_position => true,
+            Formula::Apply(Rem, _, by) => by.as_constant().is_some(),
+            Formula::Apply(Div, a, by) if by.as_constant().is_some() => {
+                a.parts().iter().all(|it| self.reaches_its_limit(it.0))
+            }
+            _ => false,
+        }
     }
 
     /// Upper bounds of `this`, which is `a / b`.

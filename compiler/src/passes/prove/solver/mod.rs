@@ -53,6 +53,8 @@ pub struct Solver {
     found: HashMap<(Sum, bool), Vec<Claim>>,
     /// Whether a bound has to come from tests, and not from the largest number that a variable can be.
     is_strict: bool,
+    /// The greatest rank of a thread's or block's index.
+    pub last_position: u32,
     steps: usize,
     last_step: usize,
     depth: usize,
@@ -98,7 +100,8 @@ impl Solver {
         self.is_strict = false;
         let is_possible =
             |it: &&Claim| self.atoms.value(it.sum).is_some() && !self.atoms.is_negative(it.sum);
-        let Some(bound) = bounds.iter().find(is_possible) else {
+        let possible = bounds.iter().filter(is_possible);
+        let Some(bound) = possible.min_by_key(|it| self.atoms.is_far_fetched(it.sum)) else {
             return proof.filter(|_| self.is_certain(sum));
         };
         let premise = match self.surely(bound.sum, 3) {
