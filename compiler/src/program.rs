@@ -105,7 +105,7 @@ impl Program {
         self.general.get_or_init(|| {
             let (mut plain, mut quick) = (self.module.clone(), self.module.clone());
             checked("prove", &mut plain, |it| passes::prove::run(it, None));
-            let guard = (is_small(&plain.functions[Module::KERNEL]))
+            let guard = (is_small(&plain))
                 .then(|| checked("prove", &mut quick, passes::prove::run_as_expected))
                 .filter(|_| quick.block.is_some() || 8 * checks(&quick) < 7 * checks(&plain));
             let quick = guard.as_ref().map(|_| finish(quick, true));
@@ -181,9 +181,13 @@ impl Program {
 }
 
 /// Whether a second copy costs little. The two would not share their local memory.
-fn is_small(kernel: &Function) -> bool {
+fn is_small(module: &Module) -> bool {
+    let kernel = &module.functions[Module::KERNEL];
+    let own = kernel.instructions().count();
+    // The functions that it calls would be compiled twice, and keep their checks in both.
+    let all = module.functions.values().flat_map(Function::instructions);
     let bytes: u64 = kernel.slots.values().map(|it| it.size).sum();
-    bytes <= 2048 && kernel.instructions().count() <= 10_000
+    bytes <= 2048 && own <= 10_000 && all.count() - own <= 2_000
 }
 
 /// The ways from the kernel's own function towards a panic.

@@ -11,7 +11,7 @@ const SMALL: usize = 200;
 /// A function that has this many takes in no more, so code cannot grow with the depth of calls.
 const LARGE: usize = 20_000;
 /// The instructions that NVRTC may add by copying one function into its callers.
-const COPIED: usize = 5_000;
+const COPIED: usize = 2_000;
 /// The locals that a callee may add to the frame of a recursive function.
 const FEW_BYTES: u64 = 128;
 
