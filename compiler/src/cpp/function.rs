@@ -13,7 +13,6 @@ pub(super) struct Printer<'a> {
     pub function: &'a Function,
     pub id: FunctionId,
     flow: Flow,
-    doomed: Table<BlockId, bool>,
     /// The blocks directly within each loop, or within none, and the headers of the loops there.
     members: HashMap<Option<usize>, Vec<BlockId>>,
     /// Whether each loop has a way out, and how it is to be unrolled.
@@ -61,7 +60,6 @@ pub(super) fn print(context: &Context<'_>, id: FunctionId) -> String {
         function,
         id,
         flow,
-        doomed,
         members,
         loops,
         at: None,
@@ -71,7 +69,8 @@ pub(super) fn print(context: &Context<'_>, id: FunctionId) -> String {
     printer.declare();
     if id == Module::KERNEL {
         (context.constants.late.iter()).for_each(|statement| printer.put(statement));
-        for (id, _) in context.module.parameters.iter().filter(|it| it.1.aligned) {
+        let parameters = context.module.parameters.iter();
+        for (id, _) in parameters.filter(|it| it.1.aligned && !context.has_16_bit_atomics) {
             let name = context.parameter_name(id);
             printer.put(&format!("__builtin_assume_aligned({name}, 16);"));
         }
@@ -225,12 +224,8 @@ impl Printer<'_> {
             Exit::Branch => {
                 let stays = usize::from(Some(end.edges[0].to) != next);
                 let (not, test) = (["!", ""][stays], &operands[0]);
-                let test = match self.doomed[end.edges[1 - stays].to] && !self.doomed[from] {
-                    true => format!("__builtin_expect({not}{test}, 0)"),
-                    false => format!("{not}{test}"),
-                };
                 let code = format!(
-                    "if ({test}) {{ {} }} {}",
+                    "if ({not}{test}) {{ {} }} {}",
                     edge(1 - stays, None),
                     edge(stays, next)
                 );

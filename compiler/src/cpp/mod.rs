@@ -33,6 +33,8 @@ struct Context<'a> {
     is_cooperative: bool,
     /// Whether each buffer is reached only through its parameter, and no thread waits for another's write.
     is_unaliased: bool,
+    /// `ptxas` 12.0 can crash on one of these in a buffer that is known to be aligned.
+    has_16_bit_atomics: bool,
 }
 
 /// The number that a thread records for a panic.
@@ -108,6 +110,10 @@ impl<'a> Context<'a> {
                 && effects.waits.is_none()
                 && !functions().any(makes_pointers)
                 && !(module.functions[Module::KERNEL].callees()).any(|it| graph.panics[it]),
+            has_16_bit_atomics: functions().any(|function| {
+                let mut ordered = function.instructions().filter(|it| it.op.effects().orders);
+                ordered.any(|it| function.types_of(&it.results) == [Type::I16])
+            }),
             graph,
         }
     }

@@ -163,7 +163,7 @@ template <class T> DEVICE T atomic_add_tiny(T* at, T value, u8 order, u8 scope) 
 template <Space S, class T> DEVICE T atomic_add(T* at, T value, u8 order, u8 scope) {
 #if !__USE_FAST_MATH__
     if constexpr (!is_whole_number<T>() && sizeof(T) == 4 && S != InShared) {
-        if (__builtin_expect(fabsf(value) < 0x1p-101f, 0)) return atomic_add_tiny(at, value, order, scope);
+        if (fabsf(value) < 0x1p-101f) return atomic_add_tiny(at, value, order, scope);
     }
 #endif
     if constexpr (sizeof(T) < 4) return update_within_word(at, order, scope, [=](T old) { return wrapping_add(old, value); });
@@ -212,5 +212,5 @@ __device__ __noinline__ bool is_overdue(Launch launch) {
 // For each round of a loop that may wait for another thread, which may have panicked. If this is
 // true the thread must end, as `panic` ends it. `rounds` is the thread's own, and starts at zero.
 DEVICE bool waits_in_vain(Launch launch, u32* rounds) {
-    return __builtin_expect(++*rounds % 256 == 0, 0) && is_overdue(launch);
+    return ++*rounds % 256 == 0 && is_overdue(launch);
 }

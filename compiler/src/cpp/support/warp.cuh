@@ -45,7 +45,7 @@ template <class T, class Move> DEVICE T move_words(T value, Move move) {
 // `lane` is the operand of a shuffle, given the lanes that are absent. Most often none is, and where that
 // is known the test folds away.
 template <class T, class Lane, class Move> DEVICE T among(u32 live, T value, Lane lane, Move move) {
-    if (__builtin_expect(live == ~0u, 1)) return move_words(value, [=](u32 word) { return move(~0u, word, lane(0u)); });
+    if (live == ~0u) return move_words(value, [=](u32 word) { return move(~0u, word, lane(0u)); });
     return move_words(value, [=](u32 word) { return move(live, word, lane(~live)); });
 }
 
