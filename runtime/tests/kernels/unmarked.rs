@@ -250,3 +250,16 @@ fn c_string(n: u32) -> u32 {
     // SAFETY: the bytes end with a NUL.
     unsafe { std::ffi::CStr::from_ptr(bytes.as_ptr().cast()) }.count_bytes() as u32
 }
+
+#[test]
+fn what_could_own_heap_memory_and_does_not_can_be_dropped() {
+    #[inline(never)]
+    fn first(items: std::borrow::Cow<[u32]>) -> u32 {
+        items[0]
+    }
+
+    fn borrowed(n: u32) -> u32 {
+        first(std::hint::black_box([n, 1][..].into()))
+    }
+    crate::harness::agrees!(borrowed, u32 => u32, [0, 7]);
+}

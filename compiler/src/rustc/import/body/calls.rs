@@ -53,6 +53,10 @@ impl<'a> Body<'_, 'a> {
             }
             return Ok(Vec::new());
         }
+        // A kernel cannot allocate, so this never runs. It stays in the drop of a borrowed `Cow`.
+        if matches!(callee, Val::Global(symbol, 0) if symbol.ends_with("___rust_dealloc")) {
+            return Ok(Vec::new());
+        }
         let arguments = self.arguments(line)?;
         if let Val::Global(symbol, 0) = callee
             && let Some(results) = self.built_in(symbol, &arguments, &results)?
