@@ -10,6 +10,7 @@ pub mod guard;
 mod inline_ptx;
 pub mod ir;
 mod needs;
+pub mod over;
 pub mod passes;
 mod program;
 pub mod rustc;

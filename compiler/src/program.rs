@@ -21,6 +21,8 @@ pub struct Options {
     pub fast_math: bool,
     /// Whether indices go unchecked.
     pub unchecked: bool,
+    /// Whether it is launched [`over`](crate::over) an extent.
+    pub is_over: bool,
     /// The stack that recursion may take.
     pub recursion_bytes: u32,
 }
@@ -35,6 +37,7 @@ impl Options {
             fmad: false,
             fast_math: false,
             unchecked: false,
+            is_over: false,
             recursion_bytes: 16 << 10,
         }
     }
@@ -67,6 +70,10 @@ impl Program {
             checked("unchecked", &mut module, passes::unchecked::run);
         }
         checked("inline", &mut module, passes::inline::run);
+        match options.is_over {
+            true => checked("positions", &mut module, passes::positions::over_extent),
+            false => checked("positions", &mut module, passes::positions::in_grid),
+        }
         checked("null edges", &mut module, passes::null_edges::run);
         checked("outcomes", &mut module, passes::outcomes::run);
         checked("same base", &mut module, passes::same_base::run);
@@ -103,12 +110,14 @@ impl Program {
     /// The general version.
     pub fn general(&self) -> &General {
         self.general.get_or_init(|| {
-            let (mut plain, mut quick) = (self.module.clone(), self.module.clone());
+            let mut plain = self.module.clone();
             checked("prove", &mut plain, |it| passes::prove::run(it, None));
-            let guard = (is_small(&plain))
-                .then(|| checked("prove", &mut quick, passes::prove::run_as_expected))
-                .filter(|_| quick.block.is_some() || 8 * checks(&quick) < 7 * checks(&plain));
-            let quick = guard.as_ref().map(|_| finish(quick, true));
+            let quick = (is_small(&plain).then(|| self.module.clone())).and_then(|mut quick| {
+                let guard = checked("prove", &mut quick, passes::prove::run_as_expected);
+                let gains = quick.block.is_some() || 8 * checks(&quick) < 7 * checks(&plain);
+                gains.then(|| (finish(quick, true), guard))
+            });
+            let (quick, guard) = quick.unzip();
             let plain = finish(plain, quick.is_none());
             let source = cpp::emit(&plain, quick.as_ref(), &self.options);
             General { source, guard }
@@ -134,6 +143,12 @@ impl Program {
     /// What NVRTC has to be told, apart from the architecture and the options for sound loops.
     pub fn nvrtc_options(&self) -> Vec<&'static str> {
         cpp::support::nvrtc_options(self.options.fmad, self.options.fast_math)
+    }
+
+    /// The first thing that its threads do together, and where.
+    pub fn cooperation(&self) -> Option<(&'static str, Option<&Location>)> {
+        let (what, at) = passes::positions::cooperation(&self.module)?;
+        Some((what, at.map(|at| &self.module.locations[at])))
     }
 
     /// Whether any of its functions can call itself.

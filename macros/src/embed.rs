@@ -5,7 +5,7 @@
 //! an error that rustc shows only if there is no other.
 
 use crate::generics::quiet;
-use crate::invocation::{crate_name, private};
+use crate::invocation::{crate_name, is_runtime_library, private};
 use chevrons_compiler::ir::Location;
 use chevrons_compiler::rustc::nested::{Build, Error, probe_definition};
 use chevrons_compiler::rustc::{Call, Refusal};
@@ -78,7 +78,8 @@ fn nearest(spans: &[Span], at: &Location) -> Option<Span> {
 /// The table, unless an earlier macro has given it. Its items are the same in each kind of build.
 pub fn once() -> TokenStream {
     static DONE: AtomicBool = AtomicBool::new(false);
-    if DONE.swap(true, Ordering::Relaxed) {
+    // The runtime's own kernels are all generic, so they are compiled with the crates that use them.
+    if DONE.swap(true, Ordering::Relaxed) || is_runtime_library() {
         return TokenStream::new();
     }
     let (mut kernels, mut problem, mut more) = (Vec::new(), quote!(None), TokenStream::new());

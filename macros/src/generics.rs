@@ -75,3 +75,11 @@ pub fn quiet() -> TokenStream {
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
     }
 }
+
+/// Makes each of the lifetimes that `generics` declares `'static`.
+pub fn with_static(tokens: impl ToTokens, generics: &Generics) -> TokenStream {
+    replace(tokens, &|name, lifetime| {
+        let is_declared = || generics.lifetimes().any(|it| it.lifetime.ident == *name);
+        (lifetime && is_declared()).then(|| quote!(static))
+    })
+}

@@ -88,6 +88,14 @@ pub fn crate_name() -> String {
     values(&["--crate-name"]).pop().unwrap_or_default()
 }
 
+/// Whether the crate being compiled is `chevrons` itself, and not its tests.
+pub fn is_runtime_library() -> bool {
+    crate_name() == "chevrons"
+        && values(&["--crate-type"])
+            .iter()
+            .any(|it| it.ends_with("lib"))
+}
+
 /// A number that tells the crate from each other that it may be linked with.
 pub fn crate_hash() -> u64 {
     let options = values(&["-C", "--codegen"]);

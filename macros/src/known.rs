@@ -26,14 +26,32 @@ pub fn type_ident(ty: &Type) -> Option<&Ident> {
 
 /// The element type, if `ty` is written as `SliceMut<T>`.
 pub fn view_element(ty: &Type) -> Option<&Type> {
+    argument_of("SliceMut", ty)
+}
+
+/// Whether `ty` is written as `Texture<T, D>` or `Surface<T, D>`.
+pub fn is_image(ty: &Type) -> bool {
+    let Type::Path(path) = ty else { return false };
+    path.path.segments.last().is_some_and(|last| {
+        (last.ident == "Texture" || last.ident == "Surface")
+            && matches!(&last.arguments, syn::PathArguments::AngleBracketed(list) if list.args.len() == 2)
+    })
+}
+
+/// Whether `ty` is written as `ViewMut<T, D>`.
+pub fn is_view_mut(ty: &Type) -> bool {
+    let Type::Path(path) = bare(ty) else {
+        return false;
+    };
+    (path.path.segments.last()).is_some_and(|it| it.ident == "ViewMut" && !it.arguments.is_empty())
+}
+
+/// The last generic argument, if `ty` is written as `name<..>` and that is a type.
+pub fn argument_of<'a>(name: &str, ty: &'a Type) -> Option<&'a Type> {
     let Type::Path(path) = bare(ty) else {
         return None;
     };
-    let last = path
-        .path
-        .segments
-        .last()
-        .filter(|s| s.ident == "SliceMut")?;
+    let last = path.path.segments.last().filter(|s| s.ident == name)?;
     match &last.arguments {
         syn::PathArguments::AngleBracketed(list) => match list.args.last()? {
             syn::GenericArgument::Type(element) => Some(element),

@@ -65,10 +65,10 @@ fn parse(input: TokenStream) -> syn::Result<(ExprPath, Vec<Expr>, proc_macro2::G
     tokens.truncate(opening);
     let kernel = kernel_path(tokens.into_iter().collect())?;
     let configuration = expressions(between.into_iter().collect())?;
-    if !(2..=4).contains(&configuration.len()) {
+    if !(1..=4).contains(&configuration.len()) {
         let span = configuration.get(4).map_or(chevrons, Spanned::span);
-        let message =
-            "the chevrons take two to four values: `<<<grid, block, shared_bytes, &stream>>>`";
+        let message = "write `<<<over(n), &stream>>>` or `<<<grid, block, shared_bytes, &stream>>>`, \
+             where the stream and the bytes are optional";
         return Err(Error::new(span, message));
     }
     Ok((kernel, configuration, arguments))
@@ -112,21 +112,35 @@ fn on_kernel(mut kernel: ExprPath, function: &str) -> TokenStream {
     }))
 }
 
+/// Whether an argument has no type until it is told what the kernel expects.
+fn needs_telling(argument: &Expr) -> bool {
+    match bare(argument) {
+        Expr::Path(path) => path.path.is_ident("None"),
+        other => matches!(other, Expr::Closure(_)),
+    }
+}
+
+fn config(values: &[Expr]) -> TokenStream {
+    let private = private();
+    match values {
+        [only] => quote!(#private::Alone::alone(#only)),
+        [first, second] => quote!(#private::First::and(#first, #second)),
+        _ => {
+            let ((grid, block), shared, stream) =
+                ((&values[0], &values[1]), &values[2], &values[3..]);
+            quote!(#private::Config::new(#grid, #block).shared(#shared) #(.stream(#stream))*)
+        }
+    }
+}
+
 pub fn launch(input: TokenStream) -> syn::Result<TokenStream> {
     let (kernel, configuration, group) = parse(input)?;
     let (private, span) = (private(), kernel.span());
-    let (grid, block) = (&configuration[0], &configuration[1]);
-    let (shared, stream) = (
-        configuration.get(2).into_iter(),
-        configuration.get(3).into_iter(),
-    );
     let (arguments, expected) = (expressions(group.stream())?, hidden("__expected"));
-    let has_closure = arguments
-        .iter()
-        .any(|it| matches!(bare(it), Expr::Closure(_)));
+    let is_told = arguments.iter().any(needs_telling);
     let arguments = arguments.into_iter().enumerate().map(|(index, argument)| {
         let variable = match bare(&argument) {
-            Expr::Closure(_) => {
+            _ if needs_telling(&argument) => {
                 let index = syn::Index::from(index);
                 return quote_spanned!(argument.span()=> #expected.#index.of(#argument));
             }
@@ -144,10 +158,9 @@ pub fn launch(input: TokenStream) -> syn::Result<TokenStream> {
     let mut arguments = proc_macro2::Group::new(Delimiter::Parenthesis, quote!(#(#arguments),*));
     arguments.set_span(group.span());
     let launcher = on_kernel(kernel, "__launcher");
-    let config =
-        quote!(#private::Config::new(#grid, #block) #(.shared(#shared))* #(.stream(#stream))*);
+    let config = config(&configuration);
     let made = hidden("__launcher");
-    let call = match has_closure {
+    let call = match is_told {
         true => quote_spanned! {span=>
             match #launcher(#config) {
                 #made => { let #expected = #made.__expected(); #made.launch #arguments }

@@ -3,6 +3,7 @@
 //! Each parses, checks, and expands. The first in a crate also embeds its kernels' IR.
 #![forbid(unsafe_code)]
 
+mod arguments;
 mod assertion;
 mod declared;
 mod desugar;
@@ -18,6 +19,7 @@ mod invocation;
 mod kernel;
 mod known;
 mod launch;
+mod parameter;
 mod print;
 mod ptx;
 mod rewrite;
@@ -57,6 +59,14 @@ pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(Element)]
 pub fn element(item: TokenStream) -> TokenStream {
     let mut expanded = errors::report(syn::parse(item).and_then(|item| element::derive(&item)));
+    expanded.extend(embed::once());
+    expanded.into()
+}
+
+/// Lets a kernel take a struct of slices and other parameters.
+#[proc_macro_derive(Arguments, attributes(specialise))]
+pub fn arguments(item: TokenStream) -> TokenStream {
+    let mut expanded = errors::report(syn::parse(item).and_then(|item| arguments::derive(&item)));
     expanded.extend(embed::once());
     expanded.into()
 }

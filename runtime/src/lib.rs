@@ -14,6 +14,8 @@ mod device;
 
 mod host;
 
+mod algorithms;
+
 #[cfg(test)]
 mod layers;
 mod macros;
@@ -21,6 +23,7 @@ mod macros;
 /// The cudarc whose types this crate takes and gives.
 pub use cudarc;
 
+pub use algorithms::SortKey;
 pub use backend::{AddressMode, Properties, Sampler};
 pub use base::error::{Error, ErrorKind, Result, SourceLocation};
 pub use base::geometry::{Dim3, Scope, WARP_SIZE};
@@ -28,23 +31,30 @@ pub use compile::Compiled;
 pub use compile::bundle::Bundle;
 pub use device::closure::DeviceFn;
 pub use device::element::{Element, Storable, Value};
+pub use device::philox::Philox;
 pub use device::ptx::{Register, ptx};
 pub use device::vector::{AsScalars, AsVectors, Fma, Lane, Vector, fma};
+pub use device::view::{View, ViewMut};
 pub use device::{
-    AtomicRef, AtomicValue, SliceMut, SliceMutIter, block_dim, block_idx, fast, fence, global_dim,
-    global_idx, grid_dim, lane_id, scoped_fence, sync_grid, sync_threads, sync_threads_and,
-    sync_threads_count, sync_threads_or, thread_idx, warp,
+    AtomicRef, AtomicValue, SliceMut, SliceMutIter, block, block_dim, block_idx, fast, fence,
+    global_dim, global_idx, grid_dim, lane_id, scoped_fence, sync_grid, sync_threads,
+    sync_threads_and, sync_threads_count, sync_threads_or, thread_idx, warp,
 };
 pub use host::device::Device;
 pub use host::doctor::{Diagnosis, doctor};
 pub use host::event::Event;
 pub use host::foreign::{DeviceAddress, ForeignVariable, check_kernels};
+pub use host::future::Pending;
 pub use host::graph::Graph;
 pub use host::kernel::{Check, Kernel, Parameter, ParameterKind, kernels};
+pub use host::launch::over::{Over, over};
 pub use host::launch::packed::BufferUse;
 pub use host::launch::{Dims, Integer};
+#[cfg(feature = "bytemuck")]
+pub use host::memory::PodBuffer;
 pub use host::memory::{
-    Buffer, BufferSlice, BufferSliceMut, PinnedBuffer, PinnedMut, PinnedRef, ReadArg, WriteArg,
+    Buffer, BufferSlice, BufferSliceMut, BufferView, BufferViewMut, ChunksMut, Each, EachMut,
+    PinnedBuffer, PinnedMut, PinnedRef, ReadArg, WriteArg,
 };
 pub use host::plan::Plan;
 pub use host::stream::Stream;
@@ -54,13 +64,16 @@ pub use macros::*;
 
 /// Everything that a program with kernels usually needs.
 pub mod prelude {
+    #[cfg(feature = "bytemuck")]
+    pub use crate::PodBuffer;
     pub use crate::{
-        AsScalars, AsVectors, AtomicRef, AtomicValue, Buffer, Constant, Device, DeviceAddress,
-        DeviceFn, Dim3, Element, Event, ForeignVariable, Global, Graph, Kernel, Lane, Managed,
-        PinnedBuffer, Plan, Scope, SliceMut, Storable, Stream, Value, Vector, WARP_SIZE, atomic,
-        block_dim, block_idx, device, device_fn, fast, fence, global_dim, global_idx, grid_dim,
-        kernel, kernel_of, lane_id, launch, ptx, scoped_fence, shared, shared_uninit, sync_grid,
-        sync_threads, sync_threads_and, sync_threads_count, sync_threads_or, thread_idx, warp,
+        Arguments, AsScalars, AsVectors, AtomicRef, AtomicValue, Buffer, Constant, Device,
+        DeviceAddress, DeviceFn, Dim3, Element, Event, ForeignVariable, Global, Graph, Kernel,
+        Lane, Managed, Philox, PinnedBuffer, Plan, Scope, SliceMut, SortKey, Storable, Stream,
+        Value, Vector, View, ViewMut, WARP_SIZE, atomic, block, block_dim, block_idx, device,
+        device_fn, fast, fence, global_dim, global_idx, grid_dim, kernel, kernel_of, lane_id,
+        launch, over, ptx, scoped_fence, shared, shared_uninit, sync_grid, sync_threads,
+        sync_threads_and, sync_threads_count, sync_threads_or, thread_idx, warp,
     };
     pub use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 }
@@ -73,24 +86,31 @@ pub mod __private {
     pub use crate::device::access::{Base, InView, Mode, PlainBase, Store, load, stop, store};
     pub use crate::device::atomic::{AtomicRef, atomic_in_view};
     pub use crate::device::closure::{ClosureArg, Expected, Marked};
+    pub use crate::device::cursor::Cursor;
     pub use crate::device::entry::{self, Entry};
     pub use crate::device::marker::{on_device, unroll};
     pub use crate::device::print::print;
     pub use crate::device::ptx::{markers as ptx, no_cpu_version, ptx_instructions};
     pub use crate::device::shared::{dynamic_shared, dynamic_shared_uninit, shared, shared_uninit};
+    pub use crate::device::writable::{Writable, WritableElement, prove};
     pub use crate::device::written::Extent;
     pub use crate::host::foreign::private as foreign;
     pub use crate::host::kernel::code::{Embedded, embed};
     pub use crate::host::kernel::{
-        Declared, Definition, Generic as GenericKernel, Instances, instance, register,
+        Declared, Definition, Generic as GenericKernel, Handled, Instances, instance, register,
     };
     pub use crate::host::launch::arguments::{
-        Argument, ByValue, DirectCall, Launched, NotAKernel, ThisFunction, anything,
+        Argument, DirectCall, Launched, NotAKernel, ThisFunction, anything,
     };
-    pub use crate::host::launch::packed::Packed;
+    pub use crate::host::launch::composite::{
+        Composite, Probe, ProbeByValue, Returns, passes, storable,
+    };
+    pub use crate::host::launch::over::{Alone, Chevrons, First};
+    pub use crate::host::launch::raw::{Both, ByValue, Flat, Pointer, Present, Raw};
+    pub use crate::host::launch::supply::{Allows, Packing, Supplies, Takes};
     pub use crate::host::launch::{Config, launch};
-    pub use crate::host::memory::{RawSlice, ReadArg, Use, WriteArg};
-    pub use crate::host::texture::{ImageView, RawView, image};
+    pub use crate::host::memory::Named;
+    pub use crate::host::texture::{ImageView, image};
     pub use crate::host::variable::{PlainStatic, Static};
     pub use chevrons_codegen::Location;
     pub use chevrons_codegen::device_name::{Generic, device_name};

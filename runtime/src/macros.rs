@@ -9,6 +9,10 @@
 /// | a [`Value`](crate::Value) | the value |
 /// | `&[T]`, `*const T` | `&buffer`, `buffer.slice(a..b)` |
 /// | [`SliceMut<T>`](crate::SliceMut), `*mut T` | `&mut buffer`, `buffer.slice_mut(a..b)` |
+/// | `&T`, `&mut T`, `&mut [T]`: the thread's own, in a launch [`over`](crate::over) | `buffer.each()`, `buffer.each_mut()`, `buffer.chunks_mut(n)` |
+/// | [`View<T, D>`](crate::View), [`ViewMut<T, D>`](crate::ViewMut) | `buffer.view(shape)?`, `buffer.view_mut(shape)?` |
+/// | `Option<&[T]>`, `Option<SliceMut<T>>` | `Some(&buffer)`, `Some(&mut buffer)`, `None` |
+/// | a struct `S` that derives [`Arguments`] | `SArgs { .. }` |
 /// | a type bounded by `Fn` | a `move` closure, a function or a [`device_fn!`] |
 ///
 /// | Option | Meaning |
@@ -71,8 +75,40 @@ pub use chevrons_macros::device;
 /// fields.
 pub use chevrons_macros::Element;
 
+/// Lets a kernel take a struct whose fields are each of any kind that a parameter can be.
+///
+/// Beside a struct `Scene` it declares `SceneArgs`, which has the same fields and holds an argument
+/// for each. That is what a launch takes. An optional slice there is an `Option` of a reference to a
+/// whole [`Buffer`](crate::Buffer), so that `None` needs no type. A field can be `#[specialise]`.
+///
+/// ```
+/// use chevrons::prelude::*;
+///
+/// #[derive(Clone, Copy, Arguments)]
+/// struct Sparse<'a> {
+///     starts: &'a [usize],
+///     values: &'a [f32],
+///     scale: f32,
+/// }
+///
+/// #[kernel]
+/// fn row_sums(matrix: Sparse, sum: &mut f32) {
+///     let row = global_idx().x;
+///     let values = &matrix.values[matrix.starts[row]..matrix.starts[row + 1]];
+///     *sum = matrix.scale * values.iter().sum::<f32>();
+/// }
+///
+/// let (starts, values) = (Buffer::from_slice(&[0, 2, 3])?, Buffer::from_slice(&[1.0, 2.0, 4.0])?);
+/// let (matrix, mut sums) = (SparseArgs { starts: &starts, values: &values, scale: 10.0 }, Buffer::zeroed(2)?);
+/// launch!(row_sums<<<over(2)>>>(matrix, sums.each_mut()))?;
+/// assert_eq!(sums.to_vec()?, [30.0, 40.0]);
+/// # Ok::<(), chevrons::Error>(())
+/// ```
+pub use chevrons_macros::Arguments;
+
 /// Starts a kernel: `launch!(k::<T, 4><<<grid, block, shared_bytes, &stream>>>(arguments))`. The
-/// last two values between the chevrons are optional.
+/// last two values between the chevrons are optional. `<<<over(n), &stream>>>`, with or without the
+/// stream, starts [a thread for each position](crate::over).
 ///
 /// It runs on the device of its stream and buffers, or on the current one if it has neither.
 ///

@@ -288,6 +288,13 @@ impl Function {
         self.blocks.values_mut().flat_map(Block::uses_mut)
     }
 
+    /// Replaces each use of a value for which `with` has a replacement.
+    pub fn substitute(&mut self, with: impl Fn(Value) -> Option<Operand>) {
+        for operand in self.uses_mut() {
+            *operand = operand.value().and_then(&with).unwrap_or(*operand);
+        }
+    }
+
     /// The functions that it calls by name, perhaps with repeats.
     pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
         self.instructions().filter_map(|it| match it.op {

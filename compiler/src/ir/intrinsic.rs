@@ -149,6 +149,7 @@ intrinsics! {
     BlockIndex "block_index" "w>w" PER_BLOCK "block_index($0)";
     BlockSize "block_size" "w>w" PURE "block_size($0)";
     GridSize "grid_size" "w>w" PURE "grid_size($0)";
+    GlobalSize "global_size" "w>l" PURE "global_size($0)";
     DynamicSharedBytes "dynamic_shared_bytes" ">l" PURE "dynamic_shared_bytes()";
 
     Barrier "barrier" ">" BARRIER "barrier()";

@@ -109,6 +109,8 @@ pub struct Module {
     pub block: Option<[u32; 3]>,
     /// The most threads in the block of any launch, if the kernel declares that.
     pub max_threads: Option<u32>,
+    /// Whether it is launched [`over`](crate::over) an extent.
+    pub is_over: bool,
     /// The first is [`Module::KERNEL`].
     pub functions: Table<FunctionId, Function>,
 }

@@ -13,6 +13,7 @@ pub mod null_edges;
 pub(crate) mod origins;
 pub mod outcomes;
 pub mod pin;
+pub mod positions;
 pub mod prove;
 pub mod prune;
 pub mod recursion;

@@ -149,7 +149,7 @@ fn member(item: TokenStream, declare: TokenStream) -> TokenStream {
         enum __Key {}
         impl #private::Entry for __Key {
             #[inline(always)]
-            unsafe fn enter() { #declare }
+            unsafe fn enter(_: #private::Cursor) { #declare }
         }
         static __MEMBER: #private::foreign::Member =
             #private::foreign::Member::new(&__ITEM, #private::entry::id::<__Key>);

@@ -39,7 +39,7 @@ fn span_pointer(ty: &Type) -> Option<Type> {
 }
 
 fn is_image(ty: &Type) -> bool {
-    matches!(known::bare(ty), Type::Reference(to) if crate::kernel::is_image(known::bare(&to.elem)))
+    matches!(known::bare(ty), Type::Reference(to) if known::is_image(known::bare(&to.elem)))
 }
 
 pub fn check(signature: &Signature, options: &Options) -> syn::Result<()> {

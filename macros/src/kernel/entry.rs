@@ -1,63 +1,31 @@
-//! Where a kernel starts on a GPU: a call of its body on the C++ parameters.
+//! Where a kernel starts on a GPU, and for a launch by handle: a call of its body on the C++ parameters.
 
 use super::launcher::Launcher;
-use super::signature::{Parameter, Passing};
-use crate::generics::text;
-use crate::invocation::{private, private_at};
+use super::stub::{native_out_of_line, native_path};
+use crate::generics::{hidden, text};
+use crate::invocation::private;
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
-use syn::spanned::Spanned;
+use quote::quote;
 
-/// Each argument has its parameter's span, which is then the line of an error about it.
 pub fn implementation(launcher: &Launcher<'_>) -> TokenStream {
-    let (mut positions, mut marks) = (0usize.., TokenStream::new());
-    let arguments = launcher.parameters.iter().map(|parameter| {
-        let Parameter {
-            name,
-            ty,
-            passing,
-            specialise,
-        } = parameter;
-        let (span, private, at) = (ty.span(), private_at(ty.span()), positions.next());
-        let name = text(name);
-        let mut mark = |ty: TokenStream, at: Option<usize>| {
-            let call = quote!(#private::entry::specialise::<#ty, #at>(););
-            marks.extend(specialise.as_ref().map(|_| call));
-        };
-        match passing {
-            Passing::Value => {
-                mark(quote!(#ty), at);
-                quote_spanned!(span=> #private::entry::value::<#ty, #at>(#name))
-            }
-            Passing::Image(view) => quote_spanned!(span=> #private::image::<#view, #at>()),
-            Passing::Buffer {
-                element,
-                writes,
-                pointer,
-            } => match (pointer, writes) {
-                (true, false) => {
-                    quote_spanned!(span=> #private::entry::const_pointer::<#element, #at>(#name))
-                }
-                (true, true) => {
-                    quote_spanned!(span=> #private::entry::mut_pointer::<#element, #at>(#name))
-                }
-                (false, writes) => {
-                    let kind = syn::Ident::new(if *writes { "view" } else { "slice" }, span);
-                    let len = positions.next();
-                    mark(quote!(usize), len);
-                    quote_spanned!(span=> #private::entry::#kind::<#element, #at, #len>(#name))
-                }
-            },
-        }
-    });
-    let arguments = Vec::from_iter(arguments);
-    let (private, body) = (private(), super::stub::native_path(launcher));
+    let (private, cursor, all) = (private(), hidden("__cursor"), launcher.parameters);
+    let checks = all.iter().map(|it| it.check());
+    let reads = all.iter().map(|it| it.read(&cursor, &text(&it.name)));
+    let names = Vec::from_iter((0..all.len()).map(|index| hidden(format!("__argument{index}"))));
+    let (body, out_of_line) = (native_path(launcher), native_out_of_line(launcher));
     let (parameters, _, bounds) = launcher.generics.split_for_impl();
     let key = launcher.ty(quote!('static));
     quote! {
         impl #parameters #private::Entry for #key #bounds {
             #[inline(always)]
-            unsafe fn enter() { #marks unsafe { #body(#(#arguments),*) } }
+            unsafe fn enter(mut #cursor: #private::Cursor) {
+                #(let _ = #checks;)*
+                let #cursor = &mut #cursor;
+                unsafe {
+                    #(let #names = #reads;)*
+                    if #private::on_device() { #body(#(#names),*) } else { #out_of_line(#(#names),*) }
+                }
+            }
         }
     }
 }

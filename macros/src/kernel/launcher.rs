@@ -1,12 +1,12 @@
 //! The struct beside a kernel, and the handle that it leads to.
 
 use super::options::Options;
-use super::signature::{self, Parameter, Passing};
+use super::signature;
 use crate::generics::{self, text};
-use crate::invocation::{private, private_at, root_at};
+use crate::invocation::{private, root_at};
+use crate::parameter::Parameter;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use syn::spanned::Spanned;
 use syn::{GenericParam, Generics, Signature, parse_quote};
 
 pub struct Launcher<'a> {
@@ -21,26 +21,7 @@ impl<'a> Launcher<'a> {
     pub fn new(signature: &'a Signature, parameters: &'a [Parameter]) -> Self {
         let mut generics = signature.generics.clone();
         let arguments: Vec<_> = generics::names(&generics).into_iter().cloned().collect();
-        let mut bounds: Vec<syn::WherePredicate> = Vec::new();
-        for Parameter { ty, passing, .. } in parameters {
-            let root = root_at(ty.span());
-            match passing {
-                _ if !signature::is_generic(ty, &signature.generics) => {}
-                Passing::Image(view) => {
-                    let private = private_at(ty.span());
-                    bounds.push(parse_quote!(#view: #private::ImageView));
-                }
-                Passing::Value => bounds.push(parse_quote!(#ty: #root::Value)),
-                Passing::Buffer {
-                    element,
-                    writes: true,
-                    ..
-                } => bounds.push(parse_quote!(#element: #root::Element)),
-                Passing::Buffer { element, .. } => {
-                    bounds.push(parse_quote!(#element: #root::Storable))
-                }
-            }
-        }
+        let mut bounds = Vec::from_iter(parameters.iter().filter_map(Parameter::bound));
         bounds.extend(
             signature
                 .generics
@@ -116,6 +97,9 @@ impl<'a> Launcher<'a> {
                 #[inline]
                 pub fn __handle() -> &'static #root::Kernel { #handle }
             }
+            impl #parameters #private::Handled for #ty #bounds {
+                fn handle() -> &'static #root::Kernel { Self::__handle() }
+            }
         }
     }
 
@@ -136,13 +120,14 @@ impl<'a> Launcher<'a> {
             None => quote!(::core::option::Option::None),
         };
         let options = options.fields();
-        let packed = super::packed::fields(self);
+        let parameters = self.parameters.iter().map(Parameter::declared);
         quote! {
             #private::Definition {
                 path: #path,
                 location: #private::Location { file: #file, line: #line, column: #column },
                 #options
-                #packed
+                parameters: &[#(#parameters),*],
+                run_packed: <#key as #private::Entry>::enter,
                 foreign: #foreign,
                 device_name: || #device_name,
                 id: #private::entry::id::<#key>,

@@ -6,17 +6,15 @@
 mod entry;
 mod launcher;
 mod options;
-mod packed;
 mod signature;
 mod stub;
 mod symbol;
-
-pub use signature::is_image;
 
 use crate::errors::Errors;
 use crate::foreign::Foreign;
 use crate::generics::quiet;
 use crate::invocation::private;
+use crate::parameter::Origin;
 use launcher::Launcher;
 use options::Options;
 use proc_macro2::{TokenStream, TokenTree};
@@ -83,14 +81,8 @@ pub fn kernel(
             "each instantiation of a generic kernel needs a name of its own; remove `name`",
         );
     }
-    let parameters = signature::parameters(&signature).map_err(|error| errors.push(error));
-    let mut marks = parameters.iter().flatten().flat_map(|it| &it.specialise);
-    if let (Some(mark), Some(_)) = (marks.next(), &foreign) {
-        errors.on(
-            mark,
-            "a foreign kernel has no variants; remove `#[specialise]`, or make it a template",
-        );
-    }
+    let origin = foreign.as_ref().map_or(Origin::Rust, |_| Origin::Foreign);
+    let parameters = signature::parameters(&signature, origin).map_err(|error| errors.push(error));
     signature::remove_marks(&mut signature);
     signature::remove_marks(&mut function.sig);
     let (docs, mut attributes) = function

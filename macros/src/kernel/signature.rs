@@ -1,35 +1,13 @@
-//! Checks a kernel's signature, and sorts its parameters by how they are passed.
+//! Checks a kernel's signature.
 
 use crate::errors::Errors;
-use crate::generics::{self, mentions};
+use crate::generics;
 use crate::known;
+use crate::parameter::{Origin, Parameter, is_specialise};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use syn::spanned::Spanned;
-use syn::{
-    Attribute, FnArg, GenericParam, Generics, Pat, ReturnType, Signature, Type, parse_quote,
-};
-
-pub enum Passing {
-    Value,
-    /// A reference to this type, which is a `Texture` or a `Surface`.
-    Image(Box<Type>),
-    /// `&[T]`, `SliceMut<T>` or a raw pointer.
-    Buffer {
-        element: Box<Type>,
-        writes: bool,
-        pointer: bool,
-    },
-}
-
-pub struct Parameter {
-    /// The user's name for it, or one made up for a pattern.
-    pub name: Ident,
-    pub ty: Type,
-    pub passing: Passing,
-    /// Its `#[specialise]`.
-    pub specialise: Option<Attribute>,
-}
+use syn::{FnArg, GenericParam, Generics, Pat, ReturnType, Signature, Type, parse_quote};
 
 /// Gives each `impl Trait` parameter a name, and makes every named lifetime `'static`: the types
 /// of a kernel's parameters are needed where its lifetimes are not in scope.
@@ -46,11 +24,6 @@ pub fn normalize(signature: &mut Signature) -> syn::Result<Signature> {
             *typed.ty = parse_quote!(#name);
         }
     }
-    let lifetimes: Vec<_> = signature
-        .generics
-        .lifetimes()
-        .map(|l| l.lifetime.ident.clone())
-        .collect();
     let mut hidden = signature.clone();
     let kept = hidden
         .generics
@@ -58,12 +31,10 @@ pub fn normalize(signature: &mut Signature) -> syn::Result<Signature> {
         .into_iter()
         .filter(|p| !matches!(p, GenericParam::Lifetime(_)));
     hidden.generics.params = kept.collect();
-    syn::parse2(generics::replace(hidden, &|name, lifetime| {
-        (lifetime && lifetimes.contains(name)).then(|| quote!(static))
-    }))
+    syn::parse2(generics::with_static(hidden, &signature.generics))
 }
 
-pub fn parameters(signature: &Signature) -> syn::Result<Vec<Parameter>> {
+pub fn parameters(signature: &Signature, origin: Origin) -> syn::Result<Vec<Parameter>> {
     let mut errors = Errors::default();
     if let ReturnType::Type(_, ty) = &signature.output
         && !matches!(known::bare(ty), Type::Tuple(unit) if unit.elems.is_empty())
@@ -104,34 +75,10 @@ pub fn parameters(signature: &Signature) -> syn::Result<Vec<Parameter>> {
             Pat::Ident(name) => name.ident.clone(),
             _ => format_ident!("argument{}", index + 1),
         };
-        let specialise = typed.attrs.iter().find(|it| is_specialise(it)).cloned();
-        if let Some(mark) = (specialise.as_ref()).filter(|it| it.meta.require_path_only().is_err())
-        {
-            errors.on(mark, "`#[specialise]` takes no arguments");
-        }
-        match passing(&typed.ty) {
-            Ok(Passing::Image(_) | Passing::Buffer { pointer: true, .. })
-                if specialise.is_some() =>
-            {
-                errors.on(
-                    specialise,
-                    "`#[specialise]` goes on a value, or on a slice for its length",
-                );
-            }
-            Ok(passing) => parameters.push(Parameter {
-                specialise,
-                name,
-                ty: (*typed.ty).clone(),
-                passing,
-            }),
-            Err(message) => errors.on(&typed.ty, message),
-        }
+        let parameter = Parameter::new(name, &typed.ty, &typed.attrs, &signature.generics, origin);
+        parameters.extend(parameter.map_err(|error| errors.push(error)));
     }
     errors.finish().map(|()| parameters)
-}
-
-fn is_specialise(attribute: &Attribute) -> bool {
-    attribute.path().is_ident("specialise")
 }
 
 /// Takes off the attributes that rustc does not know.
@@ -141,48 +88,6 @@ pub fn remove_marks(signature: &mut Signature) {
             typed.attrs.retain(|it| !is_specialise(it));
         }
     }
-}
-
-fn passing(ty: &Type) -> Result<Passing, String> {
-    let buffer = |element: &Type, writes, pointer| Passing::Buffer {
-        element: Box::new(element.clone()),
-        writes,
-        pointer,
-    };
-    if let Some(element) = known::view_element(ty) {
-        return Ok(buffer(element, true, false));
-    }
-    match known::bare(ty) {
-        Type::Ptr(pointer) => Ok(buffer(&pointer.elem, pointer.mutability.is_some(), true)),
-        Type::Reference(reference) => match (known::bare(&reference.elem), reference.mutability) {
-            (Type::Slice(slice), None) => Ok(buffer(&slice.elem, false, false)),
-            (view, None) if is_image(view) => Ok(Passing::Image(reference.elem.clone())),
-            (view, Some(_)) if is_image(view) => Err(
-                "remove `mut`: every thread gets the same parameters, so a surface is written \
-                 through `&`"
-                    .into(),
-            ),
-            (Type::Slice(slice), Some(_)) => Err(format!(
-                "write `SliceMut<{}>`: every thread gets the same parameters, and a `&mut` can have only one holder",
-                slice.elem.to_token_stream()
-            )),
-            _ => Err(
-                "a kernel cannot take a reference into the host's memory; pass the value itself, \
-                      or a buffer as `&[T]` or `SliceMut<T>`"
-                    .into(),
-            ),
-        },
-        _ => Ok(Passing::Value),
-    }
-}
-
-/// Whether `ty` is written as `Texture<T, D>` or `Surface<T, D>`.
-pub fn is_image(ty: &Type) -> bool {
-    let Type::Path(path) = ty else { return false };
-    path.path.segments.last().is_some_and(|last| {
-        (last.ident == "Texture" || last.ident == "Surface")
-            && matches!(&last.arguments, syn::PathArguments::AngleBracketed(list) if list.args.len() == 2)
-    })
 }
 
 /// Whether `ty` is a type parameter that is bounded by `Fn`.
@@ -212,10 +117,6 @@ pub fn is_closure(ty: &Type, generics: &Generics) -> bool {
     })
 }
 
-pub fn is_generic(ty: &Type, generics: &Generics) -> bool {
-    mentions(ty, &|word| generics::names(generics).contains(&word))
-}
-
 /// The pieces of a type's name, as expressions, with `$n` for the nth generic parameter.
 pub fn name_pieces(ty: &Type, generics: &Generics) -> Vec<TokenStream> {
     let position = |name: &Ident| generics::names(generics).iter().position(|n| *n == name);
@@ -229,6 +130,9 @@ pub fn name_pieces(ty: &Type, generics: &Generics) -> Vec<TokenStream> {
     match known::bare(ty) {
         _ if let Some(index) = known::type_ident(ty).and_then(position) => {
             text(&format!("${index}"))
+        }
+        Type::Reference(reference) if reference.mutability.is_some() => {
+            around("&mut ", &reference.elem, vec![])
         }
         Type::Reference(reference) => around("&", &reference.elem, vec![]),
         Type::Slice(slice) => around("[", &slice.elem, text("]")),

@@ -1,84 +1,11 @@
 //! The host stub, which packs a launch's arguments for either kind of device.
 
 use super::launcher::Launcher;
-use super::signature::{Parameter, Passing};
 use crate::generics::{self, hidden, text};
 use crate::invocation::{private, root_at};
+use crate::parameter::{Packed, Parameter, Passing, tree};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
-
-#[derive(Default)]
-struct Packing {
-    declared: Vec<TokenStream>,
-    prepared: Vec<TokenStream>,
-    uses: Vec<TokenStream>,
-    /// One for each C++ parameter.
-    pointers: Vec<TokenStream>,
-    native: Vec<TokenStream>,
-}
-
-impl Packing {
-    fn add(
-        &mut self,
-        index: usize,
-        Parameter {
-            name, ty, passing, ..
-        }: &Parameter,
-    ) {
-        let (private, root) = (private(), root_at(Span::call_site()));
-        let (packed, used) = (
-            hidden(format!("__packed{index}")),
-            hidden(format!("__use{index}")),
-        );
-        if let Passing::Image(view) = passing {
-            let label = text(name);
-            self.declared
-                .push(quote!(#name: impl #root::ImageArg<#view>));
-            self.prepared
-                .push(quote!(let (#packed, #used) = #root::ImageArg::view(&#name)?;));
-            self.uses.push(quote!((#label, #used)));
-            self.pointers.push(quote!(#packed.parameter()));
-            return self.native.push(quote!(&#packed.view::<#view>()));
-        }
-        let Passing::Buffer {
-            element,
-            writes,
-            pointer,
-        } = passing
-        else {
-            self.declared.push(quote!(#name: #ty));
-            self.prepared
-                .push(quote!(let #packed = unsafe { #private::ByValue::new(&#name) };));
-            self.pointers
-                .push(quote!(#private::ByValue::parameter(&#name)));
-            return self.native.push(quote!(#packed.copy()));
-        };
-        let (bound, label) = (
-            if *writes {
-                quote!(WriteArg)
-            } else {
-                quote!(ReadArg)
-            },
-            text(name),
-        );
-        self.declared
-            .push(quote!(#name: impl #root::#bound<#element>));
-        let mutable = writes.then(|| quote!(mut));
-        self.prepared.push(quote! {
-            let #mutable #name = #name;
-            let (#packed, #used) = #root::#bound::view(&#mutable #name);
-        });
-        self.uses.push(quote!((#label, #used)));
-        self.pointers.push(quote!(#packed.address_parameter()));
-        self.pointers
-            .extend((!pointer).then(|| quote!(#packed.len_parameter())));
-        self.native.push(match (pointer, writes) {
-            (true, _) => quote!(#packed.pointer()),
-            (false, true) => quote!(#packed.view()),
-            (false, false) => quote!(#packed.slice()),
-        });
-    }
-}
+use quote::{ToTokens, format_ident, quote};
 
 /// Another name for the native body, if a parameter of the stub hides its own. Only then is it
 /// imported, since importing a name that a glob also brings, such as `warp`, is ambiguous.
@@ -101,84 +28,112 @@ pub fn native_out_of_line(launcher: &Launcher<'_>) -> TokenStream {
     quote!(::core::hint::black_box::<unsafe fn(#(#inferred),*)>(#path))
 }
 
+/// What a closure or a `None` that is written in a launch is told to be.
+fn expected(parameter: &Parameter) -> TokenStream {
+    let root = root_at(Span::call_site());
+    match &parameter.passing {
+        Passing::Value => parameter.ty.to_token_stream(),
+        Passing::Inferred => parameter.static_type(),
+        Passing::Optional { element, writes } => {
+            let mutable = writes.then(|| quote!(mut));
+            quote!(::core::option::Option<&'__any #mutable #root::Buffer<#element>>)
+        }
+        Passing::Image(_) | Passing::Buffer { .. } | Passing::Own(_) => quote!(()),
+    }
+}
+
 /// The methods that `launch!` calls, and the stub.
 pub fn methods(launcher: &Launcher<'_>) -> (TokenStream, TokenStream) {
     let (private, root, signature) = (private(), root_at(Span::call_site()), launcher.signature);
-    let mut packing = Packing::default();
-    (launcher.parameters.iter().enumerate())
-        .for_each(|(index, parameter)| packing.add(index, parameter));
-    let Packing {
-        declared,
-        prepared,
-        uses,
-        pointers,
-        native,
-    } = packing;
-    let (name, unsafety, path) = (&signature.ident, signature.unsafety, native_path(launcher));
+    let (parameters, packing) = (launcher.parameters, hidden("__packing"));
+    let pack =
+        |(index, it): (_, &Parameter)| it.packed(index, &it.name.to_token_stream(), &packing);
+    let packed = Vec::from_iter(parameters.iter().enumerate().map(pack));
+    let generics = Vec::from_iter(packed.iter().flat_map(|it| &it.generics));
+    let bounds = Vec::from_iter(packed.iter().flat_map(|it| &it.bounds));
+    let (name, unsafety) = (&signature.ident, signature.unsafety);
     let stub = format_ident!("__device_stub__{}", text(name), span = Span::call_site());
     let launch = Ident::new("launch", name.span());
+
     // The stub takes a closure itself, and `launch` also a `device_fn!` of it.
-    let (mut taken, mut kinds, mut passed, mut expected) =
-        (declared.clone(), vec![], vec![], vec![]);
-    for (
-        index,
-        Parameter {
-            name, ty, passing, ..
-        },
-    ) in launcher.parameters.iter().enumerate()
+    let (mut taken, mut kinds, mut passed) = (vec![], vec![], vec![]);
+    for (index, (Parameter { name, .. }, Packed { ty, .. })) in
+        parameters.iter().zip(&packed).enumerate()
     {
-        expected.push(if let Passing::Value = passing {
-            quote!(#ty)
+        if super::signature::is_closure(&parameters[index].ty, &signature.generics) {
+            let kind = format_ident!("__Kind{}", index);
+            taken.push(quote!(#name: impl #private::ClosureArg<#ty, #kind>));
+            passed.push(quote!(#private::ClosureArg::closure(#name)));
+            kinds.push(kind);
         } else {
-            quote!(())
-        });
-        if !super::signature::is_closure(ty, &signature.generics) {
+            taken.push(quote!(#name: #ty));
             passed.push(quote!(#name));
-            continue;
         }
-        let kind = format_ident!("__Kind{}", index);
-        taken[index] = quote!(#name: impl #private::ClosureArg<#ty, #kind>);
-        passed.push(quote!(#private::ClosureArg::closure(#name)));
-        kinds.push(kind);
     }
-    let unknown = expected
-        .iter()
-        .map(|_| quote!(#private::Expected(::core::marker::PhantomData)));
+    let expected = parameters.iter().map(expected);
+    let unknown =
+        (parameters.iter()).map(|_| quote!(#private::Expected(::core::marker::PhantomData)));
     let entry = quote! {
         #[inline(always)]
-        pub fn __expected(&self) -> (#(#private::Expected<#expected>,)*) { (#(#unknown,)*) }
+        pub fn __expected<'__any>(&self) -> (#(#private::Expected<#expected>,)*) { (#(#unknown,)*) }
 
         #[inline(always)]
-        pub fn __launcher(config: #private::Config<'launch>) -> Self {
-            Self { config, types: ::core::marker::PhantomData }
+        pub fn __launcher(chevrons: impl #private::Chevrons<'launch>) -> Self {
+            Self { config: #private::Chevrons::of::<Self>(chevrons), types: ::core::marker::PhantomData }
         }
 
         #[inline(always)]
-        pub #unsafety fn #launch<#(#kinds),*>(self, #(#taken),*) -> #root::Result<()> {
-            self.#stub(#(#passed),*)
+        pub #unsafety fn #launch<#(#generics,)* #(#kinds),*>(self, #(#taken),*) -> #root::Result<()>
+        where #(#bounds),*
+        {
+            self.#stub::<#(#generics),*>(#(#passed),*)
         }
     };
-    let out_of_line = native_out_of_line(launcher);
+    let (names, types) = (
+        parameters.iter().map(|it| &it.name),
+        packed.iter().map(|it| &it.ty),
+    );
+    let body = body(launcher, &packed, &packing);
     let stub = quote! {
         #[inline(never)]
-        fn #stub(self, #(#declared),*) -> #root::Result<()> {
-            #(#prepared)*
-            unsafe {
-                #private::launch(
-                    Self::__handle(),
-                    &self.config,
-                    [#(#uses),*],
-                    &mut [#(#pointers,)* ::core::ptr::null_mut()],
+        fn #stub<#(#generics),*>(self, #(mut #names: #types),*) -> #root::Result<()> where #(#bounds),* { #body }
+    };
+    (entry, stub)
+}
+
+fn body(launcher: &Launcher<'_>, packed: &[Packed], packing: &Ident) -> TokenStream {
+    let (private, statements) = (private(), packed.iter().map(|it| &it.statements));
+    let raws = Vec::from_iter(packed.iter().map(|it| &it.raw));
+    let pointers = raws
+        .iter()
+        .map(|raw| quote!(#private::Raw::pointers(&#raw)));
+    let spare = quote!([::core::ptr::null_mut(); 2]);
+    let pointers = tree(&Vec::from_iter(pointers.chain([spare])), &quote!());
+    let uses = packed.iter().filter_map(|it| it.uses.as_ref());
+    let uses = tree(&Vec::from_iter(uses.map(|it| quote!(#it))), &quote!([]));
+    let native = launcher.parameters.iter().zip(&raws);
+    let native = Vec::from_iter(native.map(|(parameter, raw)| parameter.native(raw)));
+    let (path, out_of_line) = (native_path(launcher), native_out_of_line(launcher));
+    quote! {
+        let #packing = #private::Packing(Self::__handle(), &self.config);
+        #(#statements)*
+        unsafe {
+            #private::launch(
+                #packing.0,
+                &self.config,
+                #private::Present::among(#uses),
+                #private::Flat::flat(&mut #pointers),
+                {
+                    #(let #raws = #private::Raw::duplicate(&#raws);)*
                     // The inlined copy is known to be unchecked, so its checks fold away.
                     #[inline(always)]
                     move || if #private::on_checked_device() {
                         #out_of_line(#(#native),*)
                     } else {
                         #path(#(#native),*)
-                    },
-                )
-            }
+                    }
+                },
+            )
         }
-    };
-    (entry, stub)
+    }
 }

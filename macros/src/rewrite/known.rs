@@ -78,7 +78,7 @@ fn around(item: Kind) -> Kind {
 
 fn of_type(ty: &Type) -> Kind {
     match known::bare(ty) {
-        _ if known::view_element(ty).is_some() => Kind::View,
+        _ if known::view_element(ty).is_some() || known::is_view_mut(ty) => Kind::View,
         Type::Reference(reference) => of_type(&reference.elem),
         Type::Slice(slice) => around(of_type(&slice.elem)),
         Type::Array(array) => around(of_type(&array.elem)),

@@ -23,12 +23,42 @@ pub(crate) enum Cause {
     },
 }
 
+/// Which thread of a launch is meant.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Whereabouts {
+    pub block: [u32; 3],
+    pub thread: [u32; 3],
+    pub block_dim: [u32; 3],
+}
+
+impl Whereabouts {
+    fn position(&self) -> [u64; 3] {
+        let first = |axis: usize| u64::from(self.block[axis]) * u64::from(self.block_dim[axis]);
+        [0, 1, 2].map(|axis| first(axis) + u64::from(self.thread[axis]))
+    }
+
+    /// As the launch's author knows it.
+    pub fn describe(&self, is_over: bool) -> String {
+        match is_over {
+            true => format!("at position {}", triple(self.position())),
+            false => format!(
+                "in block {}, thread {}",
+                triple(self.block),
+                triple(self.thread)
+            ),
+        }
+    }
+}
+
+fn triple([x, y, z]: [impl fmt::Display; 3]) -> String {
+    format!("({x}, {y}, {z})")
+}
+
 pub(crate) enum Failure {
     /// The first failure in one launch.
     Thread {
         kernel: &'static Description,
-        block: [u32; 3],
-        thread: [u32; 3],
+        at: Whereabouts,
         cause: Cause,
     },
     /// This many failures, whose details were not kept.
@@ -45,13 +75,7 @@ impl Failure {
 
     /// The error with this text that tells of this failure.
     pub fn error(&self, text: String) -> Error {
-        let Failure::Thread {
-            kernel,
-            block,
-            thread,
-            cause,
-        } = self
-        else {
+        let Failure::Thread { kernel, at, cause } = self else {
             return Error::new(ErrorKind::Panic, text);
         };
         let error = match cause {
@@ -63,20 +87,15 @@ impl Failure {
             }
             Cause::Check { kind, location, .. } => Error::new(*kind, text).at(location),
         };
-        error.in_kernel(kernel.handle).in_thread(*block, *thread)
+        let [block, thread] = [at.block, at.thread].map(|it| it.map(u64::from));
+        (error.in_kernel(kernel.handle)).in_thread([block, thread, at.position()])
     }
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let triple = |[x, y, z]: &[u32; 3]| format!("({x}, {y}, {z})");
-        let (path, block, thread, cause) = match self {
-            Failure::Thread {
-                kernel,
-                block,
-                thread,
-                cause,
-            } => (kernel.path, triple(block), triple(thread), cause),
+        let (kernel @ &&Description { path, .. }, at, cause) = match self {
+            Failure::Thread { kernel, at, cause } => (kernel, at, cause),
             Failure::Unlisted(1) => return f.write_str("1 more launch panicked"),
             Failure::Unlisted(count) => return write!(f, "{count} more launches panicked"),
         };
@@ -84,7 +103,8 @@ impl fmt::Display for Failure {
             Cause::Check { message, .. } => write!(f, "kernel `{path}` {message}"),
             Cause::Panic { message, location } => write!(
                 f,
-                "kernel `{path}` panicked at {location} in block {block}, thread {thread}: {message}"
+                "kernel `{path}` panicked at {location} {}: {message}",
+                at.describe(kernel.is_over())
             ),
             Cause::Divergence {
                 location,
@@ -92,10 +112,12 @@ impl fmt::Display for Failure {
                 other_location,
             } => write!(
                 f,
-                "kernel `{path}` diverged in block {block}: thread {thread} waits at {location} \
+                "kernel `{path}` diverged in block {}: thread {} waits at {location} \
                  and thread {} at {other_location}, but every live thread must reach the same \
                  barrier or warp call",
-                triple(other_thread)
+                triple(at.block),
+                triple(at.thread),
+                triple(*other_thread)
             ),
         }
     }

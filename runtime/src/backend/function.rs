@@ -18,6 +18,13 @@ pub(crate) struct Description {
     pub handle: KernelHandle,
 }
 
+impl Description {
+    /// Whether it is launched `over` an extent, which is then its last parameter.
+    pub fn is_over(&self) -> bool {
+        self.program.module().is_over
+    }
+}
+
 /// Loaded code. Dropping it unloads it, so one whose functions or variables are in use is leaked.
 pub(crate) trait RawModule: Send + Sync {
     fn function(&self, kernel: &'static Description, symbol: &str) -> Result<Function>;

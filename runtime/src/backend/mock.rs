@@ -156,13 +156,8 @@ impl RawStream for Stream {
             let sum = word(x) + word(y);
             memory[y..][..4].copy_from_slice(&sum.to_ne_bytes());
             let (message, location) = ("it fails".into(), kernel.location.to_string());
-            let (block, thread, cause) = ([0; 3], [0; 3], Cause::Panic { message, location });
-            let failure = Failure::Thread {
-                kernel,
-                block,
-                thread,
-                cause,
-            };
+            let (at, cause) = (Default::default(), Cause::Panic { message, location });
+            let failure = Failure::Thread { kernel, at, cause };
             lock(&failures).extend(fails.then_some((ticket, failure)));
         })?;
         Ok(None)

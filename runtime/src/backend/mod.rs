@@ -17,7 +17,7 @@ mod resources;
 mod sampler;
 mod stream;
 
-pub(crate) use failure::{Cause, Failure};
+pub(crate) use failure::{Cause, Failure, Whereabouts};
 pub(crate) use function::{Description, Function, Launch, Native, RawModule, Shape};
 pub use image::ChannelKind;
 pub(crate) use image::{Direction, Format, ImageObjects, RawImage};

@@ -48,8 +48,8 @@ struct Details {
     message: String,
     location: Option<SourceLocation>,
     kernel: Option<KernelHandle>,
-    /// The block and the thread.
-    position: Option<[[u32; 3]; 2]>,
+    /// The block, the thread in that, and the thread in the grid.
+    position: Option<[[u64; 3]; 3]>,
     panic_message: Option<String>,
 }
 
@@ -149,6 +149,12 @@ impl Error {
         }))
     }
 
+    /// For a call that has no result because a kernel panicked, when another wait has taken the panic.
+    pub(crate) fn reported_elsewhere() -> Error {
+        let message = "a kernel panicked, and a wait in another thread has reported that";
+        Error::new(ErrorKind::Panic, message)
+    }
+
     /// Sets the location, from something that prints as `file:line:column`.
     pub(crate) fn at(mut self, location: impl fmt::Display) -> Error {
         self.0.location = SourceLocation::parse(&location.to_string());
@@ -160,8 +166,8 @@ impl Error {
         self
     }
 
-    pub(crate) fn in_thread(mut self, block: [u32; 3], thread: [u32; 3]) -> Error {
-        self.0.position = Some([block, thread]);
+    pub(crate) fn in_thread(mut self, position: [[u64; 3]; 3]) -> Error {
+        self.0.position = Some(position);
         self
     }
 
@@ -199,6 +205,11 @@ impl Error {
     /// The `thread_idx()` of the thread that failed.
     pub fn thread(&self) -> Option<Dim3> {
         self.index(1)
+    }
+
+    /// The `global_idx()` of the thread that failed.
+    pub fn position(&self) -> Option<Dim3> {
+        self.index(2)
     }
 
     fn index(&self, which: usize) -> Option<Dim3> {

@@ -2,6 +2,7 @@
 
 pub(crate) mod environment;
 pub(crate) mod error;
+pub(crate) mod freeze;
 pub(crate) mod geometry;
 pub(crate) mod parallel;
 pub(crate) mod resident;

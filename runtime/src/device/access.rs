@@ -7,10 +7,11 @@
 //! index through a *mode*, which rustc picks by the type indexed. [`Plain`] changes nothing.
 #![allow(missing_docs, reason = "only generated code sees these items")]
 
+use super::indexing::{Fetch, Hold, Locate};
 use super::marker::on_device;
 use super::written::{Enclose, Extent, IndexOfAnArray};
 use crate::backend::cpu::check::{self, Site};
-use crate::{Lane, SliceMut, Vector};
+use crate::{Lane, SliceMut, Vector, ViewMut};
 use std::cell::OnceCell;
 use std::marker::PhantomData;
 use std::mem::{ManuallyDrop, MaybeUninit};
@@ -124,6 +125,7 @@ impl Mode for InView {
 pub trait IsView {}
 
 impl<T> IsView for SliceMut<'_, T> {}
+impl<T, const D: usize> IsView for ViewMut<'_, T, D> {}
 impl<V: IsView> IsView for &V {}
 impl<V: IsView> IsView for &mut V {}
 
@@ -224,12 +226,12 @@ impl InView {
     pub fn require_view(self) {}
 
     #[inline(always)]
-    pub fn locate(self, index: usize) -> Locate {
+    pub fn locate<I>(self, index: I) -> Locate<I> {
         Locate(index)
     }
 
     #[inline(always)]
-    pub fn enclose(self, index: usize, extent: &Extent) -> Enclose<'_> {
+    pub fn enclose<I>(self, index: I, extent: &Extent) -> Enclose<'_, I> {
         Enclose(index, extent)
     }
 
@@ -240,18 +242,18 @@ impl InView {
 
     /// `path` is the rest of the place, for the checked device.
     #[inline(always)]
-    pub fn fetch<'a, T>(
+    pub fn fetch<'a, T, I>(
         self,
-        index: usize,
+        index: I,
         room: &'a mut Room<T>,
         path: &'static str,
-    ) -> Fetch<'a, T> {
+    ) -> Fetch<'a, T, I> {
         Fetch(index, &mut room.0, path)
     }
 
     /// The temporary lasts as long as the room of the `fetch_late` that follows.
     #[inline(always)]
-    pub fn hold(self, index: usize, _temporary: &mut ()) -> Hold<'_> {
+    pub fn hold<I>(self, index: I, _temporary: &mut ()) -> Hold<'_, I> {
         Hold(index, PhantomData)
     }
 
@@ -295,54 +297,12 @@ impl InView {
     }
 }
 
-/// An index that yields the element where it lies, only for working out the address of a part.
-pub struct Locate(usize);
-
-impl<T> Index<Locate> for SliceMut<'_, T> {
-    type Output = T;
-
-    #[inline(always)]
-    #[track_caller]
-    fn index(&self, Locate(index): Locate) -> &T {
-        // SAFETY: the element is in bounds. Generated code reads and writes it only atomically.
-        unsafe { &*self.element(index) }
-    }
-}
-
-/// An index that yields a copy of the element, in room that lasts until the end of the statement.
-pub struct Fetch<'a, T>(usize, &'a mut MaybeUninit<T>, &'static str);
-
 pub struct Room<T>(MaybeUninit<T>);
 
 impl<T> Default for Room<T> {
     #[inline(always)]
     fn default() -> Self {
         Self(MaybeUninit::uninit())
-    }
-}
-
-// The view's lifetime shrinks to the room's, so the result cannot outlive the room.
-impl<'a, T> Index<Fetch<'a, T>> for SliceMut<'a, T> {
-    type Output = T;
-
-    #[inline(always)]
-    #[track_caller]
-    fn index(&self, Fetch(index, room, path): Fetch<'a, T>) -> &T {
-        // SAFETY: the element is in bounds.
-        room.write(unsafe { load_for(self.element(index), path, Location::caller()) })
-    }
-}
-
-/// [`Locate`], with a result that lasts only until the end of the statement.
-pub struct Hold<'a>(usize, PhantomData<&'a mut ()>);
-
-impl<'a, T> Index<Hold<'a>> for SliceMut<'a, T> {
-    type Output = T;
-
-    #[inline(always)]
-    #[track_caller]
-    fn index(&self, Hold(index, _): Hold<'a>) -> &T {
-        &self[Locate(index)]
     }
 }
 

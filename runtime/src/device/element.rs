@@ -1,6 +1,7 @@
 //! The types that kernels are given, and that buffers and shared memory hold.
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::num::{Saturating, Wrapping};
 
 /// A type that a kernel can take by value: any that is `Copy + Send + Sync + 'static`. Generic host
@@ -69,7 +70,7 @@ pub enum Number {
 }
 
 /// A type that kernels can write to buffers and shared memory: a number, `bool`, `char`, one of
-/// `half`'s types, an array or tuple of elements, or a type that derives it.
+/// `half`'s types, an array or tuple of elements, any `MaybeUninit`, or a type that derives it.
 ///
 /// Deriving it declares that any mix of field values is valid, since threads that race can leave
 /// one. For that reason an enum can derive it only if it has no fields.
@@ -94,7 +95,8 @@ pub enum Number {
 #[diagnostic::on_unimplemented(
     message = "kernels cannot write a `{Self}` to a buffer or to shared memory",
     label = "not an `Element`",
-    note = "put `#[derive(Clone, Copy, Element)]` on a type of your own, and bound a type parameter with `Element`"
+    note = "put `#[derive(Clone, Copy, Element)]` on a type of your own, and bound a type parameter with `Element`",
+    note = "with the feature `bytemuck`, a `Pod` type of another crate serves too, where it is named, as in `Buffer::<Vec3>::zeroed(n)`"
 )]
 pub unsafe trait Element: Storable {
     #[doc(hidden)]
@@ -130,6 +132,12 @@ macro_rules! tuples {
     };
 }
 tuples!(A B C D E F G H I J K L M N O P);
+
+// SAFETY: any bytes are valid.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: Value> Element for MaybeUninit<T> {
+    const ZERO_IS_VALID: bool = true;
+}
 
 // SAFETY: it has no bytes.
 #[diagnostic::do_not_recommend]

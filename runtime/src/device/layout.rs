@@ -32,10 +32,10 @@ pub(crate) fn buffer<T>(name: &'static str) {
     describe!(T, "buffer {1} {2}", in(reg) name.as_ptr(), in(reg) name.len());
 }
 
-/// The elements of the `SliceMut` that starts at the C++ parameter `AT`.
+/// The elements of the `SliceMut` that starts at the C++ parameter `at`.
 #[inline(always)]
-pub(crate) fn view<T, const AT: usize>() {
-    describe!(T, "view {1}", const AT);
+pub(crate) fn view<T>(at: usize) {
+    describe!(T, "view {1}", in(reg) at);
 }
 
 /// The value of a `#[device]` static.

@@ -67,7 +67,8 @@ pub fn global_idx() -> Dim3 {
     }
 }
 
-/// The number of threads in the grid: `gridDim * blockDim`. [`Dim3`] has an example.
+/// The number of threads in the grid: `gridDim * blockDim`, or the extent of a launch
+/// [`over`](crate::over) one. [`Dim3`] has an example.
 ///
 /// # Panics
 ///
@@ -75,13 +76,26 @@ pub fn global_idx() -> Dim3 {
 #[inline]
 #[track_caller]
 pub fn global_dim() -> Dim3 {
-    let blocks = grid_dim();
-    let size = block_dim();
-    Dim3 {
-        x: scaled(blocks.x, size.x, 0),
-        y: scaled(blocks.y, size.y, 0),
-        z: scaled(blocks.z, size.z, 0),
+    let [x, y, z] = match on_device() {
+        true => [
+            intrinsic!(pure "global_size"(0u32) -> u64),
+            intrinsic!(pure "global_size"(1u32) -> u64),
+            intrinsic!(pure "global_size"(2u32) -> u64),
+        ],
+        false => cpu::extent(),
+    };
+    let (x, y, z) = (x as usize, y as usize, z as usize);
+    Dim3 { x, y, z }
+}
+
+/// The number in its launch, with `x` varying fastest, of a thread that has only just begun.
+#[inline(always)]
+pub(super) fn item() -> usize {
+    if !on_device() {
+        return cpu::item();
     }
+    let (at, size) = (global_idx(), global_dim());
+    scaled(scaled(at.z, size.y, at.y), size.x, at.x)
 }
 
 /// The thread's position in its warp. Warps are cut from a block with `x` varying fastest.

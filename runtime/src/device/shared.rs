@@ -2,10 +2,11 @@
 
 use super::layout;
 use super::marker::{intrinsic, on_device};
+use super::writable::{Writable, Zeroable};
+use crate::SliceMut;
 use crate::backend::cpu;
 use crate::backend::cpu::check::Origin;
 use crate::base::type_ref::{TypeRef, type_ref_of};
-use crate::{Element, SliceMut};
 use std::alloc::Layout;
 use std::arch::asm;
 
@@ -51,10 +52,10 @@ pub fn sync_threads() {
 #[macro_export]
 macro_rules! shared {
     ($element:ty; $len:expr) => {
-        $crate::__private::shared::<$element>(const { $len }, || ())
+        $crate::__private::shared::<$element>($crate::__prove!(zeroable $element), const { $len }, || ())
     };
     ($element:ty) => {
-        $crate::__private::dynamic_shared::<$element>(|| ())
+        $crate::__private::dynamic_shared::<$element>($crate::__prove!(zeroable $element), || ())
     };
 }
 
@@ -84,10 +85,10 @@ macro_rules! shared {
 #[macro_export]
 macro_rules! shared_uninit {
     ($element:ty; $len:expr) => {
-        $crate::__private::shared_uninit::<$element>(const { $len }, || ())
+        $crate::__private::shared_uninit::<$element>($crate::__prove!(proof $element), const { $len }, || ())
     };
     ($element:ty) => {
-        $crate::__private::dynamic_shared_uninit::<$element>(|| ())
+        $crate::__private::dynamic_shared_uninit::<$element>($crate::__prove!(proof $element), || ())
     };
 }
 
@@ -110,19 +111,10 @@ macro_rules! array {
     }};
 }
 
-/// A compile error unless zeroed memory holds valid `T`s.
-const fn require_zero<T: Element>() {
-    assert!(
-        T::ZERO_IS_VALID,
-        "shared memory starts zeroed, so each enum in it needs a variant whose discriminant is 0"
-    );
-}
-
 /// Each closure has a type of its own for each instantiation of the function around it.
 #[inline(always)]
 #[track_caller]
-pub fn shared<'a, T: Element>(len: usize, site: impl Fn()) -> SliceMut<'a, T> {
-    const { require_zero::<T>() };
+pub fn shared<'a, T>(_: Zeroable<T>, len: usize, site: impl Fn()) -> SliceMut<'a, T> {
     // SAFETY: zero is valid.
     unsafe { fixed::<T, 1>(len, type_ref_of(&site)) }
 }
@@ -130,8 +122,7 @@ pub fn shared<'a, T: Element>(len: usize, site: impl Fn()) -> SliceMut<'a, T> {
 /// The memory that the launch sized.
 #[inline(always)]
 #[track_caller]
-pub fn dynamic_shared<'a, T: Element>(site: impl Fn()) -> SliceMut<'a, T> {
-    const { require_zero::<T>() };
+pub fn dynamic_shared<'a, T>(_: Zeroable<T>, site: impl Fn()) -> SliceMut<'a, T> {
     // SAFETY: zero is valid.
     unsafe { dynamic::<T, 1>(type_ref_of(&site)) }
 }
@@ -141,7 +132,7 @@ pub fn dynamic_shared<'a, T: Element>(site: impl Fn()) -> SliceMut<'a, T> {
 /// No thread reads a part that its block has not written.
 #[inline(always)]
 #[track_caller]
-pub unsafe fn shared_uninit<'a, T: Element>(len: usize, site: impl Fn()) -> SliceMut<'a, T> {
+pub unsafe fn shared_uninit<'a, T>(_: Writable<T>, len: usize, site: impl Fn()) -> SliceMut<'a, T> {
     // SAFETY: only what has been written is read.
     unsafe { fixed::<T, 0>(len, type_ref_of(&site)) }
 }
@@ -151,17 +142,17 @@ pub unsafe fn shared_uninit<'a, T: Element>(len: usize, site: impl Fn()) -> Slic
 /// No thread reads a part that its block has not written.
 #[inline(always)]
 #[track_caller]
-pub unsafe fn dynamic_shared_uninit<'a, T: Element>(site: impl Fn()) -> SliceMut<'a, T> {
+pub unsafe fn dynamic_shared_uninit<'a, T>(_: Writable<T>, site: impl Fn()) -> SliceMut<'a, T> {
     // SAFETY: only what has been written is read.
     unsafe { dynamic::<T, 0>(type_ref_of(&site)) }
 }
 
 /// # Safety
 ///
-/// Whatever is read is a valid `T`.
+/// Threads may race on a `T`, and whatever is read is a valid one.
 #[inline(always)]
 #[track_caller]
-unsafe fn fixed<'a, T: Element, const ZEROED: u8>(len: usize, site: TypeRef) -> SliceMut<'a, T> {
+unsafe fn fixed<'a, T, const ZEROED: u8>(len: usize, site: TypeRef) -> SliceMut<'a, T> {
     if on_device() {
         let start = array!("", site, len.saturating_mul(size_of::<T>()));
         // SAFETY: as below.
@@ -175,10 +166,10 @@ unsafe fn fixed<'a, T: Element, const ZEROED: u8>(len: usize, site: TypeRef) -> 
 
 /// # Safety
 ///
-/// Whatever is read is a valid `T`.
+/// Threads may race on a `T`, and whatever is read is a valid one.
 #[inline(always)]
 #[track_caller]
-unsafe fn dynamic<'a, T: Element, const ZEROED: u8>(site: TypeRef) -> SliceMut<'a, T> {
+unsafe fn dynamic<'a, T, const ZEROED: u8>(site: TypeRef) -> SliceMut<'a, T> {
     const {
         assert!(
             align_of::<T>() <= 128,

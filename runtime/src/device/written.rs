@@ -6,7 +6,7 @@
 #![allow(missing_docs, reason = "only generated code sees these items")]
 
 use super::marker::{intrinsic, on_device};
-use crate::{Lane, SliceMut, Vector};
+use crate::{Lane, Vector};
 use std::cell::Cell;
 use std::ops::Index;
 
@@ -21,6 +21,11 @@ impl Default for Extent {
 }
 
 impl Extent {
+    #[inline(always)]
+    pub(super) fn set<T>(&self, element: *const T) {
+        self.0.set((element.cast(), size_of::<T>()));
+    }
+
     #[inline(always)]
     #[track_caller]
     #[allow(clippy::pointers_in_nomem_asm_block, reason = "it only compares them")]
@@ -40,20 +45,7 @@ impl Extent {
 }
 
 /// An index that yields the element where it lies, and notes its extent.
-pub struct Enclose<'a>(pub(super) usize, pub(super) &'a Extent);
-
-impl<T> Index<Enclose<'_>> for SliceMut<'_, T> {
-    type Output = T;
-
-    #[inline(always)]
-    #[track_caller]
-    fn index(&self, Enclose(index, extent): Enclose<'_>) -> &T {
-        let element = self.element(index);
-        extent.0.set((element.cast_const().cast(), size_of::<T>()));
-        // SAFETY: the element is in bounds. Generated code only takes the address of a part.
-        unsafe { &*element }
-    }
-}
+pub struct Enclose<'a, I>(pub(super) I, pub(super) &'a Extent);
 
 /// An index within an element that is written. rustc shows this name if the type indexed is the
 /// user's own.

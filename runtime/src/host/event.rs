@@ -32,7 +32,10 @@ impl Event {
     /// The end of the work so far in this thread's default stream on the
     /// [current device](Device::current). [`Stream::record`] does the same for another stream.
     pub fn record() -> Result<Event> {
-        let device = Device::current()?;
+        Event::on(Device::current()?)
+    }
+
+    pub(crate) fn on(device: Device) -> Result<Event> {
         Event::at_end_of(device, default_queue(device)?)
     }
 

@@ -4,6 +4,7 @@ pub(crate) mod device;
 pub(crate) mod doctor;
 pub(crate) mod event;
 pub(crate) mod foreign;
+pub(crate) mod future;
 pub(crate) mod graph;
 pub(crate) mod interop;
 pub(crate) mod kernel;

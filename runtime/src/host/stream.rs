@@ -67,6 +67,23 @@ impl Stream {
         launched.take_failures().deliver()
     }
 
+    /// Runs `work` with this stream as the calling thread's default stream on its device. That is how
+    /// to give a stream to what takes none, such as the [algorithms](crate::Buffer::sort). The memory
+    /// that they need is allocated in it too.
+    ///
+    /// ```
+    /// use chevrons::prelude::*;
+    /// # chevrons::embed_kernels!();
+    ///
+    /// let (stream, mut keys) = (Stream::new()?, Buffer::from_slice(&[3u8, 1, 2])?);
+    /// stream.scope(|| keys.sort())?;
+    /// assert_eq!(keys.to_vec()?, [1, 2, 3]);
+    /// # Ok::<(), chevrons::Error>(())
+    /// ```
+    pub fn scope<R>(&self, work: impl FnOnce() -> Result<R>) -> Result<R> {
+        thread::with_default_queue(self.queue()?, work)
+    }
+
     /// The queue that the calling thread's work goes to.
     pub(crate) fn queue(&self) -> Result<&'static Queue> {
         self.queue

@@ -1,7 +1,8 @@
 namespace chevrons {
 
 // The layouts here are mirrored in the runtime's backend/cuda/mailbox.rs.
-// The `count` words of the panic's message follow its record.
+// The `count` words of the panic's message follow its record. The high half of each number in
+// `thread` is the block's size.
 struct PanicRecord {
     unsigned long long launch;
     unsigned site, count, replay, unlisted, block[3], thread[3];
@@ -76,9 +77,9 @@ __device__ __noinline__ unsigned long long* claim(Launch launch, unsigned site, 
     record->block[0] = blockIdx.x;
     record->block[1] = blockIdx.y;
     record->block[2] = blockIdx.z;
-    record->thread[0] = threadIdx.x;
-    record->thread[1] = threadIdx.y;
-    record->thread[2] = threadIdx.z;
+    record->thread[0] = blockDim.x << 16 | threadIdx.x;
+    record->thread[1] = blockDim.y << 16 | threadIdx.y;
+    record->thread[2] = blockDim.z << 16 | threadIdx.z;
     words[6] = first;
     words[7] = second;
     if (Count > 2) return words + 8;

@@ -6,6 +6,8 @@ DEVICE u32 block_size(u32 axis) { return axis == 0 ? blockDim.x : axis == 1 ? bl
 
 DEVICE u32 grid_size(u32 axis) { return axis == 0 ? gridDim.x : axis == 1 ? gridDim.y : gridDim.z; }
 
+DEVICE u64 global_size(u32 axis) { return u64(grid_size(axis)) * block_size(axis); }
+
 // Whether the host has found that this launch passes the guard of the kernel's quick copy.
 DEVICE bool is_quick(Launch launch) { return i32(launch.id >> 32) < 0; }
 

@@ -79,6 +79,10 @@ impl Parser {
                 module.block = Some([line.number()?, line.number()?, line.number()?]);
                 Ok(())
             }
+            "over" => {
+                module.is_over = true;
+                Ok(())
+            }
             "max_threads" => {
                 module.max_threads = Some(line.number()?);
                 Ok(())

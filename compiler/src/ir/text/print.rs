@@ -31,6 +31,9 @@ pub(super) fn flag(is_set: bool, word: &str) -> &str {
 impl Display for Module {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         (self.block).map_or(Ok(()), |[x, y, z]| writeln!(f, "block {x} {y} {z}"))?;
+        if self.is_over {
+            writeln!(f, "over")?;
+        }
         (self.max_threads).map_or(Ok(()), |most| writeln!(f, "max_threads {most}"))?;
         for (id, parameter) in self.parameters.iter() {
             write!(f, "parameter {id} {} ", quoted(&parameter.name))?;

@@ -63,7 +63,7 @@ impl Aim<'_> {
         }
     }
 
-    /// Only threads that work together gain much from a known shape.
+    /// Only threads that work together gain much from a known shape, and those that have an extent.
     fn shape(self, module: &Module) -> Option<[u32; 3]> {
         let shape = match self {
             Aim::Every => None,
@@ -71,7 +71,7 @@ impl Aim<'_> {
             Aim::Expected => expected::shape(module),
         };
         let waits = || CallGraph::of(module).effects[Module::KERNEL].waits;
-        shape.filter(|_| !module.shared.is_empty() || waits().is_some())
+        shape.filter(|_| module.is_over || !module.shared.is_empty() || waits().is_some())
     }
 }
 
@@ -121,9 +121,7 @@ fn fix_shape(function: &mut Function, shape: [u32; 3]) {
         };
         known[instruction.results[0]] = Some(Operand::integer(Type::I32, number));
     }
-    for operand in function.uses_mut() {
-        *operand = operand.value().and_then(|it| known[it]).unwrap_or(*operand);
-    }
+    function.substitute(|it| known[it]);
 }
 
 /// It changes nothing if the guard would be too much to test at each launch.

@@ -38,9 +38,7 @@ pub fn fix(module: &mut Module, launch: Launch) -> Vec<(Input, u64)> {
             let ty = kernel.types[value];
             known[value] = Some(Operand::Constant(ty, bits & ty.mask()));
         }
-        for operand in kernel.uses_mut() {
-            *operand = operand.value().and_then(|it| known[it]).unwrap_or(*operand);
-        }
+        kernel.substitute(|it| known[it]);
         simplify(kernel, &module.data);
         let new = Vec::from_iter(words.into_iter().filter(|it| !fixed.contains(it)));
         fixed.extend(new);

@@ -167,7 +167,7 @@ impl Block {
             let index @ [x, y, z] = current::position().thread;
             (thread.index, thread.rank) = (index, (z * dims[1] + y) * dims[0] + x);
             self.live += 1;
-            next = current::next(index, dims);
+            next = current::next(index, current::span());
         }
         current::set_running_on(false);
         Ok(())

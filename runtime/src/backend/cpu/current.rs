@@ -1,6 +1,6 @@
 //! The kernel thread that this host thread is running.
 
-use crate::backend::Shape;
+use crate::backend::{Shape, Whereabouts};
 use std::cell::Cell;
 
 /// A thread's place in its launch.
@@ -12,6 +12,16 @@ pub(crate) struct Position {
     pub grid_dim: [u32; 3],
 }
 
+impl Position {
+    pub fn whereabouts(self) -> Whereabouts {
+        Whereabouts {
+            block: self.block,
+            thread: self.thread,
+            block_dim: self.block_dim,
+        }
+    }
+}
+
 /// Each number has its own cell, so that moving to the next thread is one store.
 struct Current {
     thread: [Cell<u32>; 3],
@@ -19,7 +29,12 @@ struct Current {
     /// Zero outside a kernel.
     block_dim: Cell<[u32; 3]>,
     grid_dim: Cell<[u32; 3]>,
-    /// The block's width while the running fiber is to go on to the next thread, and otherwise zero.
+    extent: Cell<[u64; 3]>,
+    /// The threads of this block that are within the extent, along each axis.
+    span: Cell<[u32; 3]>,
+    /// The number in the launch of the first thread of the row that was begun last.
+    row_start: Cell<usize>,
+    /// The span's width while the running fiber is to go on to the next thread, and otherwise zero.
     row_end: Cell<u32>,
 }
 
@@ -30,6 +45,9 @@ thread_local! {
             block: Cell::new([0; 3]),
             block_dim: Cell::new([0; 3]),
             grid_dim: Cell::new([0; 3]),
+            extent: Cell::new([0; 3]),
+            span: Cell::new([0; 3]),
+            row_start: Cell::new(0),
             row_end: Cell::new(0),
         }
     };
@@ -55,6 +73,25 @@ pub(crate) fn position() -> Position {
     position
 }
 
+/// The threads of the launch along each axis. Panics outside a kernel.
+#[inline]
+#[track_caller]
+pub(crate) fn extent() -> [u64; 3] {
+    position();
+    CURRENT.with(|current| current.extent.get())
+}
+
+/// The number in its launch, with `x` fastest, of a thread that has only just begun.
+#[inline]
+pub(crate) fn item() -> usize {
+    CURRENT.with(|current| (current.row_start.get()).wrapping_add(current.thread[0].get() as usize))
+}
+
+#[inline]
+pub(super) fn span() -> [u32; 3] {
+    CURRENT.with(|current| current.span.get())
+}
+
 #[cold]
 #[track_caller]
 pub(super) fn outside_kernel() -> ! {
@@ -65,10 +102,11 @@ pub(super) fn outside_kernel() -> ! {
 pub(super) struct Inside(());
 
 impl Inside {
-    pub fn enter(shape: Shape) -> Inside {
+    pub fn enter(shape: Shape, extent: [u64; 3]) -> Inside {
         CURRENT.with(|current| {
             current.block_dim.set(shape.block);
             current.grid_dim.set(shape.grid);
+            current.extent.set(extent);
         });
         Inside(())
     }
@@ -82,7 +120,15 @@ impl Drop for Inside {
 
 #[inline]
 pub(super) fn set_block(block: [u32; 3]) {
-    CURRENT.with(|current| current.block.set(block));
+    CURRENT.with(|current| {
+        let (size, extent) = (current.block_dim.get(), current.extent.get());
+        let within = |axis: usize| {
+            let size = u64::from(size[axis]);
+            size.min(extent[axis] - u64::from(block[axis]) * size) as u32
+        };
+        current.block.set(block);
+        current.span.set([within(0), within(1), within(2)]);
+    });
 }
 
 #[inline]
@@ -98,7 +144,7 @@ pub(super) fn set_thread([x, y, z]: [u32; 3]) {
 #[inline]
 pub(super) fn set_running_on(on: bool) {
     CURRENT.with(|current| {
-        let width = current.block_dim.get()[0];
+        let width = current.span.get()[0];
         current.row_end.set(if on { width } else { 0 });
     });
 }
@@ -106,7 +152,7 @@ pub(super) fn set_running_on(on: bool) {
 /// Runs `thread` here, and then further along the row for as long as the fiber is to run on.
 #[inline]
 pub(super) fn along_row(thread: impl Fn()) {
-    let mut x = CURRENT.with(|current| current.thread[0].get());
+    let mut x = begin_row();
     let place = || CURRENT.with(|current| (current.block.get()[0], current.block_dim.get()[0]));
     let (block, width) = place();
     loop {
@@ -124,14 +170,29 @@ pub(super) fn along_row(thread: impl Fn()) {
     }
 }
 
+/// Notes where the running thread's row starts, and gives its place in that.
+#[inline]
+fn begin_row() -> u32 {
+    CURRENT.with(|current| {
+        let (block, size) = (current.block.get(), current.block_dim.get());
+        let first = |axis: usize| u64::from(block[axis]) * u64::from(size[axis]);
+        let index = |axis: usize| first(axis) + u64::from(current.thread[axis].get());
+        let [width, height, _] = current.extent.get();
+        // Only a launch that has no items can be large enough to wrap.
+        let row = index(2).wrapping_mul(height).wrapping_add(index(1));
+        let start = row.wrapping_mul(width).wrapping_add(first(0));
+        current.row_start.set(start as usize);
+        current.thread[0].get()
+    })
+}
+
 /// Moves to the next thread, if there is one and the fiber is to run on.
 #[inline]
 pub(super) fn advance() -> bool {
     if CURRENT.with(|current| current.row_end.get()) == 0 {
         return false;
     }
-    let here = position();
-    next(here.thread, here.block_dim).map(set_thread).is_some()
+    next(position().thread, span()).map(set_thread).is_some()
 }
 
 /// The index after `[x, y, z]` within `dims`, with `x` fastest, or `None` after the last.

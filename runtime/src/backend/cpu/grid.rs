@@ -4,7 +4,7 @@ use super::stacks::{self, Reservation};
 use super::worker::Worker;
 use super::{check, current, hook, pool, scheduler};
 use crate::backend::limits::check_resident;
-use crate::backend::{Cause, Description, Failure, Launch, Native, Shape};
+use crate::backend::{Cause, Description, Failure, Launch, Native, Shape, Whereabouts};
 use crate::base::sync::lock;
 use crate::{Error, Result};
 use std::sync::atomic::AtomicU64;
@@ -13,14 +13,15 @@ use std::sync::{Mutex, OnceLock};
 
 /// A thread that did not run to its end.
 pub(super) struct Fault {
-    pub block: [u32; 3],
-    pub thread: [u32; 3],
+    pub at: Whereabouts,
     pub cause: Cause,
 }
 
 pub(super) struct Grid<'a> {
     pub kernel: &'static Description,
     pub shape: Shape,
+    /// The threads along each axis. The last blocks of a launch `over` an extent are not full.
+    pub extent: [u64; 3],
     pub native: &'a dyn Native,
     pub blocks: u64,
     /// How many stacks it is likely to need at once.
@@ -63,6 +64,7 @@ pub(super) fn run(launch: &Launch<'_>) -> Result<Option<Box<Failure>>> {
     let grid = Grid {
         kernel,
         shape,
+        extent: super::extent::of(launch),
         native,
         blocks,
         stacks,
@@ -88,20 +90,7 @@ pub(super) fn run(launch: &Launch<'_>) -> Result<Option<Box<Failure>>> {
         return Err(error);
     }
     let fault = grid.fault.into_inner().ok().flatten();
-    Ok(fault.map(
-        |Fault {
-             block,
-             thread,
-             cause,
-         }| {
-            Box::new(Failure::Thread {
-                kernel,
-                block,
-                thread,
-                cause,
-            })
-        },
-    ))
+    Ok(fault.map(|Fault { at, cause }| Box::new(Failure::Thread { kernel, at, cause })))
 }
 
 /// The blocks that one worker takes.
@@ -199,7 +188,7 @@ impl Grid<'_> {
     }
 
     pub fn report(&self, fault: Fault) {
-        let order = |fault: &Fault| [fault.block[2], fault.block[1], fault.block[0]];
+        let order = |fault: &Fault| [2, 1, 0].map(|axis| fault.at.block[axis]);
         let mut first = lock(&self.fault);
         if first
             .as_ref()

@@ -65,14 +65,9 @@ fn note(kernel: &'static Description, info: &PanicHookInfo<'_>) {
     // `can_unwind` is not stable as a method.
     if cfg!(panic = "abort") || format!("{info:?}").contains("can_unwind: false") {
         // The process ends when the hook returns, so this is the only chance to tell.
-        let current::Position { block, thread, .. } = current::position();
+        let at = current::position().whereabouts();
         for cause in panics {
-            warn(Failure::Thread {
-                kernel,
-                block,
-                thread,
-                cause,
-            });
+            warn(Failure::Thread { kernel, at, cause });
         }
     } else {
         PANICS.set(ManuallyDrop::new(panics));

@@ -6,6 +6,7 @@ mod atomic;
 mod block;
 pub(crate) mod check;
 mod current;
+mod extent;
 mod fibers;
 mod grid;
 mod hook;
@@ -22,7 +23,7 @@ mod warp;
 mod worker;
 
 pub(crate) use atomic::{Step, access, fence};
-pub(crate) use current::position;
+pub(crate) use current::{extent, item, position};
 pub(crate) use fibers::{barrier, counting_barrier, grid_barrier};
 pub(crate) use shared::{dynamic_shared, shared};
 pub(crate) use warp::{exchange, warp_barrier};
@@ -146,6 +147,15 @@ impl RawStream for Cpu {
     }
 
     unsafe fn launch(&self, launch: &mut Launch<'_>) -> Result<Option<Box<Failure>>> {
+        let shape = match launch.function.kernel.is_over() {
+            true => extent::shape(*self, launch),
+            false => *launch.shape,
+        };
+        let launch = &mut Launch {
+            shape: &shape,
+            parameters: launch.parameters,
+            ..*launch
+        };
         let run = |launch: &mut Launch<'_>| match self {
             Cpu::Plain => grid::run(launch),
             // SAFETY: the caller vouches for the parameters.

@@ -5,7 +5,7 @@ use super::grid::{Fault, Grid};
 use super::scheduler::Scheduler;
 use super::stacks::Reservation;
 use super::{atomic, check, fibers, hook, overflow};
-use crate::backend::{Cause, Native};
+use crate::backend::{Cause, Native, Whereabouts};
 use std::cell::Cell;
 use std::hint::assert_unchecked;
 
@@ -53,7 +53,7 @@ impl<'a> Worker<'a> {
         let worker = Worker {
             grid,
             faulted: Cell::new(None),
-            _inside: Inside::enter(grid.shape),
+            _inside: Inside::enter(grid.shape, grid.extent),
             _running: hook::Running::start(grid.kernel),
         };
         overflow::watch();
@@ -79,12 +79,12 @@ impl<'a> Worker<'a> {
     #[cold]
     pub fn fault(&self, thread: [u32; 3], cause: impl FnOnce() -> Cause) {
         check::fault();
-        let block @ [x, y, z] = current::position().block;
+        let here = current::position().whereabouts();
+        let [x, y, z] = here.block;
         if self.faulted.get().is_none_or(|lowest| [z, y, x] < lowest) {
             self.faulted.set(Some([z, y, x]));
             self.grid.report(Fault {
-                block,
-                thread,
+                at: Whereabouts { thread, ..here },
                 cause: cause(),
             });
         }

@@ -5,7 +5,7 @@ use super::print::Printed;
 use super::slab::Mapped;
 use crate::Result;
 use crate::backend::limits::{FAILURE_WORDS, FAILURES_IN_A_REPLAY};
-use crate::backend::{Cause, Description, Failure};
+use crate::backend::{Cause, Description, Failure, Whereabouts};
 use crate::base::sync::lock;
 use chevrons_compiler::Program;
 use chevrons_compiler::ir::Message;
@@ -32,6 +32,7 @@ struct Record {
     replay: u32,
     unlisted: u32,
     block: [u32; 3],
+    /// The high halves are the block's size.
     thread: [u32; 3],
 }
 
@@ -265,10 +266,18 @@ impl Record {
             .panic(self.site, words)
             .unwrap_or_else(unknown);
         let location = location.map_or_else(|| kernel.location.to_string(), |at| at.to_string());
+        let block_dim = self.thread.map(|both| both >> 16);
+        let at = Whereabouts {
+            block: match kernel.is_over() {
+                true => chevrons_compiler::over::swap(block_dim, self.block),
+                false => self.block,
+            },
+            thread: self.thread.map(|both| both & 0xffff),
+            block_dim,
+        };
         Failure::Thread {
             kernel,
-            block: self.block,
-            thread: self.thread,
+            at,
             cause: Cause::Panic { message, location },
         }
     }

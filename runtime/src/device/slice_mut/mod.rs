@@ -143,6 +143,17 @@ impl<'a, T> SliceMut<'a, T> {
         (self.slice(..mid), self.slice(mid..))
     }
 
+    /// The elements in arrays of `N`, and the fewer that are left, like a slice's `as_chunks`. A GPU
+    /// moves a whole array in as few accesses as its alignment allows.
+    #[inline]
+    pub fn as_chunks<const N: usize>(self) -> (SliceMut<'a, [T; N]>, Self) {
+        const { assert!(N > 0, "a chunk needs at least one element") };
+        let count = self.len / N;
+        // SAFETY: they are the same elements, and an array of them is one too.
+        let chunks = unsafe { SliceMut::from_raw(self.start.cast(), count) };
+        (chunks, self.slice(count * N..))
+    }
+
     /// The address of the first element. Other threads may be using the memory.
     #[inline]
     pub fn as_ptr(self) -> *mut T {

@@ -24,6 +24,7 @@
 
 mod exchanges;
 mod reductions;
+pub(super) mod scans;
 
 use crate::{Element, lane_id};
 use num_traits::PrimInt;
@@ -139,4 +140,10 @@ calls! {
     /// The order is the same on every device: each lane `i` with lane `i + 16`, those results
     /// likewise at a distance of 8, then 4, 2 and 1. Absent lanes are left out.
     live reductions::reduce[T: Element](value: T, combine: impl Fn(T, T) -> T) -> T;
+
+    /// Combines the values of the lanes up to the caller's, in their order, with an associative
+    /// function that makes no warp call itself. Floats round alike on every device.
+    live scans::inclusive_scan[T: Element](value: T, combine: impl Fn(T, T) -> T) -> T;
+    /// Likewise `init` and the values of the lanes before the caller's.
+    live scans::exclusive_scan[T: Element](value: T, init: T, combine: impl Fn(T, T) -> T) -> T;
 }

@@ -85,6 +85,18 @@ impl Instance {
 }
 
 impl Graph {
+    /// Whether this thread is within [`capture`](Self::capture) or [`Plan::of`](crate::Plan::of), where
+    /// its work does not run.
+    pub fn is_capturing() -> bool {
+        capture::is_under_way()
+    }
+
+    /// Does `work` now, even within a capture or a plan, and leaves it out of that. It sees nothing of
+    /// what has been captured so far.
+    pub fn outside_capture<R>(work: impl FnOnce() -> R) -> R {
+        capture::apart(work)
+    }
+
     /// Runs `work`, and lists this thread's launches, fills and copies instead of doing them. They
     /// replay one after another, whichever streams they name. Other threads carry on as usual.
     ///

@@ -9,7 +9,7 @@ use super::stream::{handle_of, known, raw};
 use crate::backend::Marker;
 use crate::base::sync::GrowingList;
 use crate::host::memory::{Allocation, Named, Shared};
-use crate::host::order::thread::{self, default_queue};
+use crate::host::order::thread::{self, own_queue};
 use crate::host::order::{Kind, Lease, Queue};
 use crate::{Device, Result};
 use cudarc::driver::{CudaEvent, CudaStream, SyncOnDrop};
@@ -38,7 +38,7 @@ impl Bridge {
     pub fn to(theirs: &CudaStream) -> Result<&'static Bridge> {
         static BRIDGES: GrowingList<Bridge> = GrowingList::new();
         let (context, handle) = (Context::like(theirs.context())?, handle_of(theirs));
-        let (device, thread) = (context.device, default_queue(context.device)?);
+        let (device, thread) = (context.device, own_queue(context.device)?);
         let is_wanted = |bridge: &Bridge| bridge.handle == handle && ptr::eq(bridge.thread, thread);
         if let Some(bridge) = BRIDGES.find(is_wanted) {
             if bridge.holder.swap(thread::number(), Relaxed) != thread::number() {

@@ -87,7 +87,7 @@ macro_rules! pointers {
             /// The legacy default stream of the buffer's GPU.
             #[track_caller]
             fn stream(&self) -> &Arc<CudaStream> {
-                &context_of(&self.view(false).1).public
+                &context_of(&self.raw(false).1).public
             }
         }
 
@@ -95,7 +95,7 @@ macro_rules! pointers {
         impl<T> DevicePtr<T> for $buffer {
             #[track_caller]
             fn device_ptr<'a>(&'a self, stream: &'a CudaStream) -> (CUdeviceptr, SyncOnDrop<'a>) {
-                pointer(self.view(false), stream)
+                pointer(self.raw(false), stream)
             }
         }
 
@@ -107,7 +107,7 @@ macro_rules! pointers {
                     &'a mut self,
                     stream: &'a CudaStream,
                 ) -> (CUdeviceptr, SyncOnDrop<'a>) {
-                    pointer(self.view(true), stream)
+                    pointer(self.raw(true), stream)
                 }
             }
         )?

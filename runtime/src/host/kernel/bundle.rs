@@ -55,7 +55,10 @@ impl Bundle {
         architectures: &[impl AsRef<str>],
     ) -> Result<Bundle> {
         let architectures = Vec::from_iter(architectures.iter().map(AsRef::as_ref));
-        let (mut kernels, mut seen) = (Vec::from_iter(kernels), HashSet::new());
+        let (mut kernels, mut seen) = (
+            Vec::from_iter(kernels.into_iter().flat_map(Kernel::forms)),
+            HashSet::new(),
+        );
         plan.kernels().for_each(|kernel| kernels.push(kernel));
         kernels.retain(|&kernel| seen.insert(std::ptr::from_ref(kernel)));
         let variants = parallel::try_map(&kernels, |kernel| {
@@ -91,7 +94,7 @@ impl Bundle {
     /// If a kernel is missing or stale. The text has a line for each.
     pub fn check<'a>(&self, kernels: impl IntoIterator<Item = &'a Kernel>) -> Result<()> {
         let mut problems = Vec::new();
-        for kernel in kernels {
+        for kernel in kernels.into_iter().flat_map(Kernel::forms) {
             match self.replay(|| self.check_kernel(kernel)) {
                 Err(error) if error.kind() != ErrorKind::Bundle => return Err(error),
                 Err(error) if !problems.contains(&error.to_string()) => {

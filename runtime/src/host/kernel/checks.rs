@@ -64,8 +64,7 @@ impl Kernel {
     ///
     /// If the kernel was not compiled with the crate that instantiates it.
     pub fn checks(&self) -> Result<Vec<Check>> {
-        let program = self.program()?;
-        Ok(self.sorted(with_deep_stack(&|| remaining(&program.tune(None).0))))
+        Ok(self.sorted(self.general_checks()?))
     }
 
     /// The checks that remain in any of the variants for a plan's launches of this kernel.
@@ -75,15 +74,36 @@ impl Kernel {
     ///
     /// As for `checks`, and if the plan has no launch of this kernel.
     pub fn checks_in(&self, plan: &Plan) -> Result<Vec<Check>> {
-        if plan.launches_of(self).next().is_none() {
+        let mut found = None;
+        for form in self
+            .forms()
+            .filter(|it| plan.launches_of(it).next().is_some())
+        {
+            let mut variants = form.variants_for(plan.launches_of(form), |_, it| remaining(it))?;
+            let all = found.get_or_insert_with(Vec::new);
+            match variants.is_empty() {
+                true => all.extend(form.general_checks()?),
+                false => variants.iter_mut().for_each(|it| all.append(&mut it.code)),
+            }
+        }
+        found.map(|found| self.sorted(found)).ok_or_else(|| {
             let message = format!("the plan has no launch of `{}`", self.full_name());
-            return Err(Error::new(ErrorKind::InvalidArgument, message));
-        }
-        let variants = self.variants_for(plan.launches_of(self), |_, module| remaining(module))?;
-        match variants.is_empty() {
-            true => self.checks(),
-            false => Ok(self.sorted(variants.into_iter().flat_map(|it| it.code).collect())),
-        }
+            Error::new(ErrorKind::InvalidArgument, message)
+        })
+    }
+
+    /// Whether there is a panic anywhere in what the kernel reaches, even one that no launch can get to.
+    ///
+    /// # Errors
+    ///
+    /// As for [`checks`](Self::checks).
+    pub fn can_panic(&self) -> Result<bool> {
+        Ok(self.program()?.needs.panic_words.is_some())
+    }
+
+    fn general_checks(&self) -> Result<Vec<(Option<Location>, String)>> {
+        let program = self.program()?;
+        Ok(with_deep_stack(&|| remaining(&program.tune(None).0)))
     }
 
     fn sorted(&self, found: Vec<(Option<Location>, String)>) -> Vec<Check> {

@@ -1,6 +1,6 @@
 //! Finds a kernel's IR among what the macros have embedded, and makes a program of it.
 
-use super::{Kernel, ParameterKind};
+use super::Kernel;
 use crate::base::stack::with_deep_stack;
 use crate::base::sync::lock;
 use crate::host::foreign;
@@ -61,10 +61,9 @@ impl Code {
         };
         let mut module = module((definition.id)()).ok_or_else(|| refused(no_code(kernel)))?;
         let names = kernel.parameters().into_iter().flat_map(|it| {
-            let has_len = matches!(it.kind(), ParameterKind::Slice | ParameterKind::SliceMut);
             [
                 Some(it.name().into()),
-                has_len.then(|| format!("{}_len", it.name())),
+                it.kind().has_len().then(|| format!("{}_len", it.name())),
             ]
         });
         for (parameter, name) in module.parameters.values_mut().zip(names.flatten()) {
@@ -95,9 +94,13 @@ impl Code {
             fmad: definition.fmad,
             fast_math: definition.fast_math,
             unchecked: definition.unchecked,
+            is_over: kernel.is_over(),
             ..Options::new(entry)
         };
         let program = with_deep_stack(&|| Program::new(module.clone(), options.clone()));
+        if kernel.is_over() {
+            check_independent(kernel, &program)?;
+        }
         if program.needs.constant_bytes > CONSTANT_BYTES {
             let constants = module.variables.values().filter(|it| it.constant);
             let each = Vec::from_iter(constants.map(|it| format!("`{}` has {}", it.name, it.size)));
@@ -115,6 +118,25 @@ impl Code {
             foreign,
         })
     }
+}
+
+/// Fails unless the kernel means the same whatever its blocks are.
+fn check_independent(kernel: &Kernel, program: &Program) -> Result<()> {
+    let (what, at) = match program.cooperation() {
+        _ if kernel.definition.foreign.is_some() => ("is foreign", None),
+        Some(found) => found,
+        None => return Ok(()),
+    };
+    let at = at.map_or_else(
+        || kernel.definition.location.to_string(),
+        ToString::to_string,
+    );
+    let message = format!(
+        "cannot launch `{}` with `over`, which chooses the blocks: at {at} it {what}, so it needs \
+         `<<<grid, block>>>`, and slices in the place of any `&T`, `&mut T` or `&mut [T]`",
+        kernel.path()
+    );
+    Err(Error::new(ErrorKind::InvalidLaunch, message).at(at))
 }
 
 /// Why some crate had no nested build, if one had none.

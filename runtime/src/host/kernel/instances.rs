@@ -1,6 +1,7 @@
 //! Handles for the instantiations of a generic kernel, since Rust has no generic statics.
 
 use super::{Definition, Kernel, registry};
+use crate::base::start_up::call_at_start_up;
 use std::any::TypeId;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
@@ -99,46 +100,9 @@ extern "C" fn register<K: Generic>() {
     K::instances().insert(TypeId::of::<K>(), || K::DEFINITION);
 }
 
-/// Adds `register::<K>` to the section of functions that the loader calls.
-#[cfg(all(not(miri), any(target_arch = "x86_64", target_arch = "aarch64")))]
-#[allow(
-    unused_macros,
-    reason = "on other systems the table fills at first use"
-)]
-macro_rules! at_start_up {
-    ($section:literal) => {
-        #[cfg(target_arch = "x86_64")]
-        // In Intel syntax the assembler takes the `$` of a COFF section for an operator.
-        at_start_up!($section, att_syntax);
-        #[cfg(target_arch = "aarch64")]
-        at_start_up!($section,);
-    };
-    ($section:literal, $($syntax:ident)?) => {
-        // SAFETY: this emits no instruction, and `register` needs nothing but the allocator.
-        unsafe {
-            std::arch::asm!(
-                concat!(".pushsection ", $section),
-                ".p2align 3",
-                ".quad {register}",
-                ".popsection",
-                register = sym register::<K>,
-                options(nomem, nostack, preserves_flags, $($syntax)?),
-            );
-        }
-    };
-}
-
 #[cold]
 #[inline(never)]
 fn first_use<K: Generic>() -> &'static Kernel {
-    #[cfg(all(not(miri), any(target_arch = "x86_64", target_arch = "aarch64")))]
-    {
-        #[cfg(any(target_os = "linux", target_os = "freebsd"))]
-        at_start_up!(".init_array,\"aw\"");
-        #[cfg(windows)]
-        at_start_up!(".CRT$XCU,\"dr\"");
-        #[cfg(target_vendor = "apple")]
-        at_start_up!("__DATA,__mod_init_func,mod_init_funcs");
-    }
+    call_at_start_up!(register::<K>);
     K::instances().insert(TypeId::of::<K>(), || K::DEFINITION)
 }

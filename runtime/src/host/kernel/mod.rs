@@ -9,6 +9,7 @@ mod inline_ptx;
 mod instances;
 mod loaded;
 mod numbers;
+mod over;
 mod parameter;
 mod registry;
 mod sample;
@@ -19,6 +20,7 @@ pub use checks::Check;
 pub use instances::{Generic, Instances, instance};
 pub(crate) use loaded::{InModule, LoadedKernel, Submitted};
 pub(crate) use numbers::Numbers;
+pub use over::{Handled, note_over};
 pub use parameter::{Declared, Parameter, ParameterKind};
 pub use registry::{kernels, register};
 pub(crate) use sample::Sample;
@@ -29,6 +31,7 @@ use crate::backend::Description;
 use crate::base::stack::with_deep_stack;
 use crate::base::sync::{GrowingList, lock};
 use crate::compile::nvrtc::{Output, Request, Source, Target};
+use crate::device::cursor::Cursor;
 use crate::host::{foreign, profile};
 use crate::{Compiled, Device, Error, Result};
 use chevrons_codegen::Location;
@@ -40,6 +43,7 @@ use std::sync::{Mutex, OnceLock};
 use std::{fmt, ptr};
 
 /// What `#[kernel]` knows about one kernel or instantiation.
+#[derive(Clone, Copy)]
 pub struct Definition {
     /// The module path and the name.
     pub path: &'static str,
@@ -58,7 +62,7 @@ pub struct Definition {
     /// The Rust parameters.
     pub parameters: &'static [Declared],
     /// Runs one thread on the CPU, for a launch by handle.
-    pub run_packed: unsafe fn(crate::host::launch::packed::Packed),
+    pub run_packed: unsafe fn(Cursor),
     /// What it stands for, if it is defined in a CUDA file. Its translation is then empty.
     pub foreign: Option<foreign::Binding>,
     /// Makes the symbol.
@@ -89,12 +93,25 @@ pub struct Kernel {
     device_name: OnceLock<String>,
     code: OnceLock<Result<Box<Code>>>,
     description: OnceLock<Box<Description>>,
+    parameters: OnceLock<Vec<Parameter>>,
+    role: over::Role,
     pub(crate) definition: Definition,
 }
 
 impl Kernel {
     #[doc(hidden)]
     pub const fn __new(definition: Definition) -> Kernel {
+        let role = match Declared::need_over(definition.parameters) {
+            true => over::Role::Over(None),
+            false => over::Role::Grid(OnceLock::new()),
+        };
+        Kernel::with_role(definition, role)
+    }
+
+    const fn with_role(mut definition: Definition, role: over::Role) -> Kernel {
+        if let over::Role::Over(_) = role {
+            definition.max_threads = Some(chevrons_compiler::over::THREADS);
+        }
         Kernel {
             latest: AtomicPtr::new(ptr::null_mut()),
             versions: GrowingList::new(),
@@ -103,6 +120,8 @@ impl Kernel {
             device_name: OnceLock::new(),
             code: OnceLock::new(),
             description: OnceLock::new(),
+            parameters: OnceLock::new(),
+            role,
             definition,
         }
     }
@@ -116,9 +135,13 @@ impl Kernel {
     pub(crate) fn full_name(&self) -> String {
         // This is the name of the struct beside the kernel, which has a lifetime of its own.
         let name = (self.definition.type_name)();
-        match name.strip_suffix("<'_>") {
+        let name = match name.strip_suffix("<'_>") {
             Some(name) => name.into(),
             None => name.replacen("<'_, ", "<", 1),
+        };
+        match self.role {
+            over::Role::Over(Some(_)) => name + " over",
+            _ => name,
         }
     }
 
@@ -248,7 +271,7 @@ impl Kernel {
 impl Error {
     /// The kernel that failed while running, or that a launch could not translate or load.
     pub fn kernel(&self) -> Option<&'static Kernel> {
-        self.kernel_handle()?.downcast_ref()
+        self.kernel_handle()?.downcast_ref().map(Kernel::public)
     }
 }
 

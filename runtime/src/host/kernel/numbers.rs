@@ -1,6 +1,7 @@
 //! Reading a launch's shape and integer arguments, as guards name them.
 
 use crate::backend::Shape;
+use crate::base::freeze::freeze;
 use chevrons_compiler::guard::{Fit, Guard, Input};
 use std::ffi::c_void;
 
@@ -20,12 +21,8 @@ impl<'a> Numbers<'a> {
     /// These are the C++ parameters of the kernel that they will be used with.
     #[inline]
     pub unsafe fn new(shape: &'a Shape, parameters: &'a [*mut c_void]) -> Self {
-        // SAFETY: it does nothing. For all the compiler knows, it fills the padding and the unused
-        // fields of enums, which a guard that was made for another launch may read.
-        unsafe {
-            let start = parameters.as_ptr();
-            std::arch::asm!("/* {} */", in(reg) start, options(nostack, preserves_flags));
-        }
+        // A guard that was made for another launch may read padding, or an enum's unused fields.
+        freeze(parameters.as_ptr());
         Numbers { shape, parameters }
     }
 

@@ -84,6 +84,8 @@ impl<X: Integer, Y: Integer, Z: Integer> Dims for (X, Y, Z) {
 pub struct Config<'a> {
     pub(super) sizes: Sizes,
     pub(super) stream: Option<&'a Stream>,
+    /// That of a launch `over` one. If its sizes are unusual, their grid is the extent as written.
+    pub(super) extent: Option<[u64; 3]>,
 }
 
 /// Which of these it is gets worked out where the launch is written, since the sizes there are
@@ -133,7 +135,7 @@ impl Sizes {
     /// Inlined, its stores would be made for ordinary sizes too.
     #[cold]
     #[inline(never)]
-    fn unusual(written: Written) -> Sizes {
+    pub fn unusual(written: Written) -> Sizes {
         Sizes::Unusual(written)
     }
 
@@ -170,6 +172,7 @@ impl<'a> Config<'a> {
         Config {
             sizes: Sizes::new(grid.extents(), block.extents()),
             stream: None,
+            extent: None,
         }
     }
 

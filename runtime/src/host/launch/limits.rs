@@ -48,9 +48,7 @@ pub(super) fn check_shape(
     device: Device,
 ) -> Result<bool> {
     let written = config.sizes.written();
-    if !within(&written.grid, GRID) {
-        return Err(bad_dims("grid", &written.grid, GRID));
-    }
+    check_grid(config)?;
     if let Some(required) = function.required_block
         && written.block != required.map(i128::from)
     {
@@ -79,9 +77,7 @@ pub(super) fn check_shape(
 /// The part of [`check_shape`] that holds on every device.
 pub(crate) fn check_shape_anywhere(config: &Config<'_>, kernel: &Kernel) -> Result<()> {
     let written = config.sizes.written();
-    if !within(&written.grid, GRID) {
-        return Err(bad_dims("grid", &written.grid, GRID));
-    }
+    check_grid(config)?;
     if !within(&written.block, BLOCK) {
         return Err(bad_dims("block", &written.block, BLOCK));
     }
@@ -100,6 +96,19 @@ pub(crate) fn check_shape_anywhere(config: &Config<'_>, kernel: &Kernel) -> Resu
     match threads == 0 && !grid.contains(&0) {
         true => Err(empty_block(&written.block)),
         false => Ok(()),
+    }
+}
+
+pub(super) fn check_grid(config: &Config<'_>) -> Result<()> {
+    let grid @ [x, y, z] = config.sizes.written().grid;
+    match config.extent {
+        _ if within(&grid, GRID) => Ok(()),
+        None => Err(bad_dims("grid", &grid, GRID)),
+        Some(_) if x.min(y).min(z) < 0 => Err(bad_dims("extent", &grid, GRID)),
+        Some(_) => Err(invalid(format!(
+            "the extent is ({x}, {y}, {z}), which is more than a grid can cover: launch over parts \
+             of at most 2^36 positions"
+        ))),
     }
 }
 

@@ -2,14 +2,18 @@
 //! a `Stream`, variables, cudarc's memory and buffers that a graph holds.
 
 pub(crate) mod arguments;
+pub(crate) mod composite;
 mod config;
 mod fast_path;
 pub(crate) mod limits;
 mod occupancy;
+pub(crate) mod over;
 pub(crate) mod packed;
 mod parameters;
 mod planning;
+pub(crate) mod raw;
 mod residency;
+pub(crate) mod supply;
 
 pub use config::{Config, Dims, Integer};
 pub(crate) use fast_path::FastPathLimits;
@@ -30,7 +34,8 @@ use std::ffi::c_void;
 ///
 /// # Safety
 ///
-/// `parameters` points to each of the kernel's C++ parameters, and ends with a spare slot. They
+/// `parameters` points to each of the kernel's C++ parameters, and ends with two spare slots.
+/// If the kernel takes items, the launch has a position for each. The parameters
 /// and `native` touch only the memory of `uses`, and write only to those that came from a
 /// `WriteArg` that the caller holds exclusively. `native` holds only `Copy` values that borrow
 /// nothing else, since a graph keeps a copy of it.
@@ -42,6 +47,14 @@ pub unsafe fn launch<'a, F: Fn() + Sync>(
     parameters: &mut [*mut c_void],
     native: F,
 ) -> Result<()> {
+    let last = parameters.len() - 1;
+    let (kernel, parameters) = match &config.extent {
+        None => (kernel, &mut parameters[..last]),
+        Some(extent) => {
+            parameters[last - 1] = std::ptr::from_ref(extent).cast_mut().cast();
+            (kernel.over(), parameters)
+        }
+    };
     // SAFETY: the contracts are the same.
     unsafe {
         match fast_path::submit(kernel, config, uses.as_ref(), parameters, &native) {
@@ -52,7 +65,8 @@ pub unsafe fn launch<'a, F: Fn() + Sync>(
     }
 }
 
-/// Any launch. This is compiled once rather than for each kernel, with the contract of [`launch`].
+/// Any launch. This is compiled once rather than for each kernel, with the contract of [`launch`],
+/// but for the form of the kernel that is to run, and with one spare slot.
 #[cold]
 #[inline(never)]
 unsafe fn submit(

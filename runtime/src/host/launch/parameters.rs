@@ -29,11 +29,12 @@ impl Parameters {
         for parameter in kernel.parameters() {
             match parameter.kind() {
                 ParameterKind::ByValue => sizes.push(parameter.type_layout().size()),
-                ParameterKind::Slice | ParameterKind::SliceMut => sizes.extend([8, 8]),
-                ParameterKind::ConstPointer | ParameterKind::MutPointer => sizes.push(8),
                 ParameterKind::Image => sizes.push(size_of::<RawView>()),
+                kind if kind.has_len() => sizes.extend([8, 8]),
+                _ => sizes.push(8),
             }
         }
+        sizes.extend(kernel.is_over().then_some(size_of::<[u64; 3]>()));
         let room = |&size| Box::into_raw(vec![Word::zeroed(); words(size)].into_boxed_slice());
         let pointers = sizes.iter().map(room).map(|room| room.cast());
         Parameters {

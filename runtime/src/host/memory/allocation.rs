@@ -8,8 +8,8 @@ use crate::backend::RawStream;
 use crate::backend::limits::ATOMIC_WORD_BYTES;
 use crate::host::graph::capture;
 use crate::host::interop::{Borrow, Loans};
-use crate::host::order::thread::default_queue;
-use crate::host::order::{History, Lineage, Queue, Report};
+use crate::host::order::thread::{default_queue, own_queue};
+use crate::host::order::{History, Kind, Lineage, Queue, Report};
 use crate::{Device, Error, ErrorKind, Result};
 use std::alloc::Layout;
 use std::any::Any;
@@ -53,7 +53,7 @@ enum Owned {
 
 impl Allocation {
     /// What CUDA promises, so that alignment is the same on every device.
-    pub(super) const MIN_ALIGNMENT: usize = 256;
+    pub const MIN_ALIGNMENT: usize = 256;
 
     /// Allocates `len` elements.
     pub fn new(
@@ -94,7 +94,11 @@ impl Allocation {
             let base = device.backend().allocate_pinned(bytes).map_err(failed)?;
             return Ok(at(base, Owned::Pinned { base, bytes }));
         }
-        let made_in = default_queue(device).map_err(failed)?;
+        // Any thread may come to free it there.
+        let made_in = match default_queue(device).map_err(failed)? {
+            queue if queue.kind == Kind::Ordinary => queue,
+            _ => own_queue(device).map_err(failed)?,
+        };
         let base = (made_in.raw.allocate(bytes, memory == Memory::Zeroed)).map_err(failed)?;
         let allocation = at(
             base,
@@ -190,16 +194,26 @@ impl Allocation {
     /// Like [`read`](Self::read), with a `copy` that waits for its stream.
     pub fn read_with(&self, copy: impl Fn(&dyn RawStream) -> Result<()>) -> Result<()> {
         capture::refuse("copy to the host")?;
-        let (queue, mut report) = (default_queue(self.device)?, Report::default());
+        let mut report = Report::default();
+        self.read_then(copy, || report = self.lineage.take_failures())?;
+        report.deliver()
+    }
+
+    /// Copies, and calls `then` before anything else can write.
+    pub fn read_then(
+        &self,
+        copy: impl Fn(&dyn RawStream) -> Result<()>,
+        mut then: impl FnMut(),
+    ) -> Result<()> {
+        let queue = default_queue(self.device)?;
         settle(&[("from", Use::new(self, false))], |uses| {
             let history = uses[0].1.history();
             history.prepare(queue, false)?;
             let stamp = queue.wait_with(&copy)?;
             history.note(queue, stamp, false);
-            report = self.lineage.take_failures();
+            then();
             Ok(())
-        })?;
-        report.deliver()
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use super::allocation::Allocation;
 use super::view::Flaw;
 use crate::host::interop::Lent;
 use crate::host::order::{Flow, History};
-use crate::{Buffer, BufferSlice, BufferSliceMut, Element, PinnedBuffer, Result};
+use crate::{Buffer, BufferSlice, BufferSliceMut, PinnedBuffer, Result, Storable};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -123,7 +123,7 @@ pub unsafe trait WriteArg<T> {
 
 impl<T> Buffer<T> {
     #[inline]
-    pub(crate) fn view(&self, writes: bool) -> (RawSlice, Use<'_>) {
+    pub(crate) fn raw(&self, writes: bool) -> (RawSlice, Use<'_>) {
         let allocation = &*self.allocation;
         let (address, len) = (allocation.address, self.len() as u64);
         (RawSlice { address, len }, Use::new(allocation, writes))
@@ -132,8 +132,8 @@ impl<T> Buffer<T> {
 
 impl<T> BufferSliceMut<'_, T> {
     #[inline]
-    pub(crate) fn view(&self, writes: bool) -> (RawSlice, Use<'_>) {
-        self.0.view(writes)
+    pub(crate) fn raw(&self, writes: bool) -> (RawSlice, Use<'_>) {
+        self.0.raw(writes)
     }
 }
 
@@ -145,7 +145,7 @@ macro_rules! arguments {
         unsafe impl<T: $bound> $trait<T> for $argument {
             #[inline]
             fn view(self: $receiver) -> (RawSlice, Use<'_>) {
-                $base::<T>::view(self, $writes)
+                $base::<T>::raw(self, $writes)
             }
         }
     )*)*};
@@ -162,7 +162,7 @@ arguments!(
     BufferSliceMut: [BufferSliceMut<'_, T>, &BufferSliceMut<'_, T>]
 );
 arguments!(
-    WriteArg<T: Element>, &mut Self, true,
+    WriteArg<T: Storable>, &mut Self, true,
     PinnedBuffer: [&mut PinnedBuffer<T>, &mut &mut PinnedBuffer<T>],
     Buffer: [&mut Buffer<T>, &mut &mut Buffer<T>, &mut Box<Buffer<T>>],
     BufferSliceMut: [BufferSliceMut<'_, T>, &mut BufferSliceMut<'_, T>]

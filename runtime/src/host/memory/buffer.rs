@@ -40,9 +40,20 @@ impl<T> Buffer<T> {
             elements: PhantomData,
         };
         if memory != Memory::Unset && capture::is_under_way() {
-            transfer::zero(buffer.view(true), size_of::<T>())?;
+            transfer::zero(buffer.raw(true), size_of::<T>())?;
         }
         Ok(buffer)
+    }
+
+    /// # Safety
+    ///
+    /// `U` has the layout of `T`, and the elements are valid as that.
+    pub(super) unsafe fn retype<U>(self) -> Buffer<U> {
+        Buffer {
+            allocation: self.allocation,
+            len: self.len,
+            elements: PhantomData,
+        }
     }
 
     /// The number of elements.
@@ -80,6 +91,12 @@ impl<T: Storable> Buffer<T> {
         Ok(buffer)
     }
 
+    /// Keeps the first `len` elements, if there are more. The memory of the rest is freed with the
+    /// buffer.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
     /// Waits for the launches that write the buffer, and copies it to the host.
     ///
     /// # Errors
@@ -114,7 +131,13 @@ impl<T: Element> Buffer<T> {
     /// If memory runs out, or zero bytes are not a valid `T`.
     pub fn zeroed(len: usize) -> Result<Buffer<T>> {
         Self::check_zero()?;
-        Buffer::allocate(Device::current()?, len, Memory::Zeroed)
+        Buffer::zeroed_on(len, Device::current()?)
+    }
+
+    /// Like [`zeroed`](Self::zeroed), on `device`.
+    pub fn zeroed_on(len: usize, device: Device) -> Result<Buffer<T>> {
+        Self::check_zero()?;
+        Buffer::allocate(device, len, Memory::Zeroed)
     }
 
     pub(super) fn check_zero() -> Result<()> {
@@ -125,7 +148,9 @@ impl<T: Element> Buffer<T> {
         let message = format!("zero bytes are not a valid `{name}`: use `Buffer::from_slice`");
         Err(Error::new(ErrorKind::InvalidArgument, message))
     }
+}
 
+impl<T: Storable> Buffer<T> {
     /// A part of the buffer, to write.
     ///
     /// A range that is out of bounds makes the launch or copy that uses it return an error.

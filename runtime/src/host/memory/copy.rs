@@ -3,7 +3,7 @@
 use super::allocation::Memory;
 use super::transfer::{copy, fill};
 use crate::host::graph::capture;
-use crate::{Buffer, BufferSlice, BufferSliceMut, Device, Element, ReadArg, Result, Storable};
+use crate::{Buffer, BufferSlice, BufferSliceMut, Device, ReadArg, Result, Storable};
 use crate::{Error, ErrorKind, Stream, WriteArg};
 use std::mem::MaybeUninit;
 
@@ -19,7 +19,7 @@ impl<T: Storable> Buffer<T> {
     /// # Ok::<(), chevrons::Error>(())
     /// ```
     pub fn fill(&mut self, value: T) -> Result<()> {
-        fill(None, Buffer::view(self, true), value)
+        fill(None, self.raw(true), value)
     }
 
     /// Overwrites the buffer with another, or a part of one, from any device.
@@ -42,12 +42,17 @@ impl<T: Storable> Buffer<T> {
     ///
     /// If the lengths differ.
     pub fn copy_from(&mut self, from: impl ReadArg<T>) -> Result<()> {
-        copy(None, from.view(), Buffer::view(self, true), size_of::<T>())
+        copy(None, from.view(), self.raw(true), size_of::<T>())
     }
 
     /// A copy on `device`, which may be the buffer's own. See [`copy_from`](Self::copy_from).
     pub fn to_device(&self, device: Device) -> Result<Buffer<T>> {
         self.slice(..).to_device(device)
+    }
+
+    /// A copy on the same device. In a graph, it is made at once and again by each replay.
+    pub fn try_clone(&self) -> Result<Buffer<T>> {
+        self.slice(..).try_clone()
     }
 
     /// Like [`to_vec`](Self::to_vec), into a slice of the same length.
@@ -64,7 +69,7 @@ impl<T: Storable> Buffer<T> {
 impl<T: Storable> BufferSlice<'_, T> {
     /// A copy of this part, like [`Buffer::to_device`].
     pub fn to_device(&self, device: Device) -> Result<Buffer<T>> {
-        self.view(false).1.check()?;
+        self.raw(false).1.check()?;
         // Until the first replay, the copy would hold nothing.
         capture::refuse("make a buffer with `to_device`")?;
         let mut buffer = Buffer::allocate(device, self.len(), Memory::Unset)?;
@@ -72,9 +77,18 @@ impl<T: Storable> BufferSlice<'_, T> {
         Ok(buffer)
     }
 
+    /// A copy of this part, like [`Buffer::try_clone`].
+    pub fn try_clone(&self) -> Result<Buffer<T>> {
+        let mut buffer = capture::apart(|| self.to_device(self.device()))?;
+        if capture::is_under_way() {
+            buffer.copy_from(self)?;
+        }
+        Ok(buffer)
+    }
+
     /// Copies this part to the host, like [`Buffer::copy_to_slice`].
     pub fn copy_to_slice(&self, values: &mut [T]) -> Result<()> {
-        let ((raw, used), room) = (self.view(false), values.len());
+        let ((raw, used), room) = (self.raw(false), values.len());
         used.check()?;
         if room != self.len() {
             let len = self.len();
@@ -91,7 +105,7 @@ impl<T: Storable> BufferSlice<'_, T> {
     /// One element of this part, like [`Buffer::read`].
     pub fn read(&self, index: usize) -> Result<T> {
         let (element, mut value) = (self.slice(index..=index), MaybeUninit::<T>::uninit());
-        let (raw, used) = element.view(false);
+        let (raw, used) = element.raw(false);
         used.check()?;
         // SAFETY: the element is in bounds and borrowed, and holds a valid value.
         unsafe {
@@ -104,12 +118,17 @@ impl<T: Storable> BufferSlice<'_, T> {
 impl<T: Storable> BufferSliceMut<'_, T> {
     /// Sets every element of this part, like [`Buffer::fill`].
     pub fn fill(&mut self, value: T) -> Result<()> {
-        fill(None, self.0.view(true), value)
+        fill(None, self.0.raw(true), value)
     }
 
     /// Overwrites this part, like [`Buffer::copy_from`].
     pub fn copy_from(&mut self, from: impl ReadArg<T>) -> Result<()> {
-        copy(None, from.view(), self.0.view(true), size_of::<T>())
+        copy(None, from.view(), self.0.raw(true), size_of::<T>())
+    }
+
+    /// A copy of this part, like [`Buffer::try_clone`].
+    pub fn try_clone(&self) -> Result<Buffer<T>> {
+        self.0.try_clone()
     }
 
     /// Copies this part to the host, like [`Buffer::to_vec`].
@@ -120,7 +139,7 @@ impl<T: Storable> BufferSliceMut<'_, T> {
 
 impl Stream {
     /// Like [`Buffer::fill`], in this stream.
-    pub fn fill<T: Element>(&self, mut to: impl WriteArg<T>, value: T) -> Result<()> {
+    pub fn fill<T: Storable>(&self, mut to: impl WriteArg<T>, value: T) -> Result<()> {
         fill(Some(self), to.view(), value)
     }
 
@@ -131,7 +150,7 @@ impl Stream {
     ///
     /// If the lengths differ, or the stream is not on the device of either buffer. Where only one
     /// is in a GPU's memory, the stream must be on that GPU.
-    pub fn copy<T: Element>(&self, from: impl ReadArg<T>, mut to: impl WriteArg<T>) -> Result<()> {
+    pub fn copy<T: Storable>(&self, from: impl ReadArg<T>, mut to: impl WriteArg<T>) -> Result<()> {
         copy(Some(self), from.view(), to.view(), size_of::<T>())
     }
 }

@@ -4,10 +4,17 @@ mod allocation;
 mod argument;
 mod buffer;
 mod copy;
+mod items;
+#[cfg(feature = "ndarray")]
+mod ndarray;
 mod pinned;
 mod placeholder;
+#[cfg(feature = "bytemuck")]
+mod pod;
+mod shaped;
 mod sharing;
 mod transfer;
+mod uninit;
 mod vectors;
 mod view;
 mod work;
@@ -15,8 +22,13 @@ mod work;
 pub(crate) use allocation::Allocation;
 pub use argument::{RawSlice, ReadArg, Use, WriteArg};
 pub use buffer::Buffer;
+pub use items::{ChunksMut, Each, EachMut};
 pub use pinned::{PinnedBuffer, PinnedMut, PinnedRef};
-pub(crate) use sharing::{Named, Shared, settle};
+#[cfg(feature = "bytemuck")]
+pub use pod::PodBuffer;
+pub use shaped::{BufferView, BufferViewMut};
+pub use sharing::Named;
+pub(crate) use sharing::{Shared, settle};
 pub(crate) use view::Flaw;
 pub use view::{BufferSlice, BufferSliceMut};
 pub(crate) use work::{launch_settled, transfer_settled};

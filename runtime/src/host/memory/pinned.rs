@@ -80,7 +80,7 @@ impl<T: Element> PinnedBuffer<T> {
     pub fn from_slice(values: &[T]) -> Result<PinnedBuffer<T>> {
         capture::refuse("copy from the host")?;
         let buffer = Buffer::allocate(Device::current()?, values.len(), Memory::Pinned)?;
-        let to = buffer.view(true).0.pointer::<T>();
+        let to = buffer.raw(true).0.pointer::<T>();
         // SAFETY: the memory is the host's, has this length, and nothing else knows of it.
         unsafe { to.copy_from_nonoverlapping(values.as_ptr(), values.len()) };
         Ok(PinnedBuffer(buffer))
@@ -119,7 +119,7 @@ impl<T: Element> PinnedBuffer<T> {
         let (buffer, mut report) = (&self.0, Report::default());
         let Borrows { reading, writing } = &buffer.allocation.borrows;
         let count = if writes { writing } else { reading };
-        settle(&[("self", buffer.view(writes).1)], |uses| {
+        settle(&[("self", buffer.raw(writes).1)], |uses| {
             uses[0].1.history().finish(writes)?;
             report = buffer.allocation.lineage.take_failures();
             count.fetch_add(1, Relaxed);
@@ -158,15 +158,15 @@ impl<T> PinnedBuffer<T> {
     }
 
     #[inline]
-    pub(super) fn view(&self, writes: bool) -> (RawSlice, Use<'_>) {
-        self.0.view(writes)
+    pub(super) fn raw(&self, writes: bool) -> (RawSlice, Use<'_>) {
+        self.0.raw(writes)
     }
 }
 
 impl<T> Borrowed<'_, T> {
     fn elements(&self) -> &[T] {
         // SAFETY: queued writes have finished, and the borrow and the count keep new ones out.
-        unsafe { self.buffer.view(false).0.slice() }
+        unsafe { self.buffer.raw(false).0.slice() }
     }
 }
 
@@ -194,7 +194,7 @@ impl<T> Deref for PinnedMut<'_, T> {
 
 impl<T> DerefMut for PinnedMut<'_, T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        let raw = self.0.buffer.view(true).0;
+        let raw = self.0.buffer.raw(true).0;
         // SAFETY: queued uses have finished, and the borrow and the count keep new ones out.
         unsafe { std::slice::from_raw_parts_mut(raw.pointer(), raw.len as usize) }
     }

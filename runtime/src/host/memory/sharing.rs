@@ -18,7 +18,7 @@ use std::sync::atomic::{AtomicU8, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 /// A use, with the name that an error gives it.
-pub(crate) type Named<'a> = (&'static str, Use<'a>);
+pub type Named<'a> = (&'static str, Use<'a>);
 
 const IS_PART: u8 = 1;
 const HAS_PARTS: u8 = 2;

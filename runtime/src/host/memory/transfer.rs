@@ -3,6 +3,7 @@
 use super::argument::{RawSlice, Use};
 use super::work::in_order;
 use crate::backend::Place;
+use crate::base::freeze::freeze;
 use crate::host::graph::{Step, capture};
 use crate::host::order::Queue;
 use crate::host::order::thread::default_queue;
@@ -41,11 +42,9 @@ fn is_only_planned(used: &Use<'_>) -> Result<bool> {
 /// The bytes of a value, with something in its padding.
 fn bytes_of<T>(value: &mut MaybeUninit<T>) -> &[u8] {
     let start = value.as_mut_ptr();
-    // SAFETY: for all the compiler knows, the block has written every byte.
-    unsafe {
-        std::arch::asm!("/* {} */", in(reg) start, options(nostack, preserves_flags));
-        slice::from_raw_parts(start.cast(), size_of::<T>())
-    }
+    freeze(start);
+    // SAFETY: every byte now has a value.
+    unsafe { slice::from_raw_parts(start.cast(), size_of::<T>()) }
 }
 
 pub(super) fn fill<T: Copy>(stream: Option<&Stream>, to: View<'_>, value: T) -> Result<()> {

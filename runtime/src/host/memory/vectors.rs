@@ -13,7 +13,7 @@ impl<'a, T> BufferSlice<'a, T> {
     where
         T: Lane<N>,
     {
-        let (raw, used) = self.view(false);
+        let (raw, used) = self.raw(false);
         if !used.is_placeholder() {
             used.check()?;
         }

@@ -2,7 +2,8 @@
 
 use super::allocation::Allocation;
 use super::argument::{RawSlice, Use};
-use crate::{Buffer, Error, ErrorKind, Result, Storable};
+use crate::backend::RawStream;
+use crate::{Buffer, Device, Error, ErrorKind, Result, Storable};
 use std::any::type_name;
 use std::fmt;
 use std::marker::PhantomData;
@@ -73,7 +74,7 @@ impl<'a, T> BufferSlice<'a, T> {
     pub(super) fn whole(buffer: &'a Buffer<T>) -> Self {
         BufferSlice {
             allocation: &buffer.allocation,
-            raw: buffer.view(false).0,
+            raw: buffer.raw(false).0,
             flaw: None,
             elements: PhantomData,
         }
@@ -89,7 +90,7 @@ impl<'a, T> BufferSlice<'a, T> {
     }
 
     #[inline]
-    pub(crate) fn view(&self, writes: bool) -> (RawSlice, Use<'_>) {
+    pub(crate) fn raw(&self, writes: bool) -> (RawSlice, Use<'_>) {
         let mut used = Use::new(self.allocation, writes);
         used.flaw = self.flaw.as_ref();
         (self.raw, used)
@@ -109,8 +110,9 @@ impl<'a, T> BufferSlice<'a, T> {
         }
     }
 
-    fn check(&self) -> Result<()> {
-        self.view(false).1.check()
+    /// Fails as a launch or a copy that used it would, if its range was out of bounds.
+    pub fn check(&self) -> Result<()> {
+        self.raw(false).1.check()
     }
 
     /// The number of elements, which is zero if the range was out of bounds.
@@ -121,6 +123,11 @@ impl<'a, T> BufferSlice<'a, T> {
     /// Whether there are no elements.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// The device that holds the memory.
+    pub fn device(&self) -> Device {
+        self.allocation.device
     }
 
     /// A part of this part, like [`Buffer::slice`].
@@ -152,6 +159,17 @@ impl<'a, T> BufferSlice<'a, T> {
 impl<T: Storable> BufferSlice<'_, T> {
     /// Copies this part to the host, like [`Buffer::to_vec`].
     pub fn to_vec(&self) -> Result<Vec<T>> {
+        // SAFETY: `read_with` makes the copy.
+        unsafe { self.download(|allocation, copy| allocation.read_with(copy)) }
+    }
+
+    /// # Safety
+    ///
+    /// `read` succeeds only if it has made the copy that it is given, after the latest write.
+    pub(crate) unsafe fn download(
+        &self,
+        read: impl FnOnce(&Allocation, &dyn Fn(&dyn RawStream) -> Result<()>) -> Result<()>,
+    ) -> Result<Vec<T>> {
         self.check()?;
         let bytes = self.len() * size_of::<T>();
         let mut values = Vec::<T>::new();
@@ -159,11 +177,11 @@ impl<T: Storable> BufferSlice<'_, T> {
             let message = format!("out of memory on the host for a copy of {bytes} bytes");
             Error::new(ErrorKind::OutOfMemory, message)
         })?;
+        let (from, to) = (self.raw.address, values.as_mut_ptr().cast());
         // SAFETY: the part is in bounds and borrowed, and the vector has room. A buffer holds
         // valid values, so after the copy the vector does too.
         unsafe {
-            self.allocation
-                .read(self.raw.address, values.as_mut_ptr().cast(), bytes)?;
+            read(self.allocation, &|raw| raw.download(from, to, bytes))?;
             values.set_len(self.len());
         }
         Ok(values)
@@ -194,6 +212,11 @@ impl<'a, T> BufferSliceMut<'a, T> {
     /// Whether there are no elements.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// The device that holds the memory.
+    pub fn device(&self) -> Device {
+        self.0.device()
     }
 
     /// A part of this part, like [`Buffer::slice`].
@@ -237,6 +260,12 @@ impl<T: Storable> BufferSliceMut<'_, T> {
         let (from, to) = (values.as_ptr().cast(), self.0.raw.address);
         // SAFETY: the part is in bounds and borrowed exclusively, and the lengths agree.
         unsafe { self.0.allocation.write(from, to, size_of_val(values)) }
+    }
+}
+
+impl<'a, T> From<&'a Buffer<T>> for BufferSlice<'a, T> {
+    fn from(buffer: &'a Buffer<T>) -> Self {
+        BufferSlice::whole(buffer)
     }
 }
 

@@ -9,6 +9,8 @@ use std::cell::{Cell, RefCell};
 #[derive(Default)]
 struct OnDevice {
     default: Option<Lease>,
+    /// What stands in for that, for a while.
+    scoped: Option<&'static Queue>,
     per_thread: Option<Lease>,
     /// The queues in which the thread has launched kernels that print.
     printers: Vec<&'static Queue>,
@@ -95,14 +97,35 @@ pub(crate) fn default_queue(device: Device) -> Result<&'static Queue> {
     }
 }
 
-#[cold]
-fn find_default_queue(device: Device) -> Result<&'static Queue> {
-    let queue = leased(
+/// The default queue outside any [scope](with_default_queue).
+pub(crate) fn own_queue(device: Device) -> Result<&'static Queue> {
+    leased(
         device,
         |held| &mut held.default,
         || Lease::new(device, true),
-    )?;
-    if queue.is_private() {
+    )
+}
+
+/// Runs `work` with `queue` as the default on its device.
+pub(crate) fn with_default_queue<R>(queue: &'static Queue, work: impl FnOnce() -> R) -> R {
+    struct Leave(Option<&'static Queue>, usize);
+    impl Drop for Leave {
+        fn drop(&mut self) {
+            with(self.1, |held| held.scoped = self.0);
+            LATEST.set(None);
+        }
+    }
+    let outer = with(queue.device, |held| held.scoped.replace(queue));
+    let _leave = Leave(outer.flatten(), queue.device);
+    LATEST.set(None);
+    work()
+}
+
+#[cold]
+fn find_default_queue(device: Device) -> Result<&'static Queue> {
+    let scoped = with(device.index(), |held| held.scoped).flatten();
+    let queue = scoped.map_or_else(|| own_queue(device), Ok)?;
+    if queue.is_private() || scoped.is_some() {
         LATEST.set(Some((device, queue)));
     }
     Ok(queue)

@@ -91,7 +91,8 @@ impl Plan {
             Error::new(ErrorKind::InvalidArgument, message)
         };
         let text = fs::read_to_string(&path).map_err(|error| unusable(error.to_string()))?;
-        let kernels = Vec::from_iter(crate::kernels().map(|kernel| (kernel.full_name(), kernel)));
+        let kernels = crate::kernels().flat_map(Kernel::forms);
+        let kernels = Vec::from_iter(kernels.map(|kernel| (kernel.full_name(), kernel)));
         let (mut launches, text) = (Vec::new(), text.trim_start_matches('\u{feff}'));
         for (line, number) in text.lines().zip(1..).filter(|it| !it.0.trim().is_empty()) {
             let found = parse(line, &kernels);

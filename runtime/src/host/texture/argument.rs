@@ -1,12 +1,10 @@
 //! What a launch accepts for a kernel's `&Texture` and `&Surface` parameters.
 
 use super::{Handle, Image, Surface, Texel, Texture};
-use crate::device::entry;
+use crate::device::cursor::Cursor;
 use crate::host::memory::Use;
 use crate::host::variable::Storage;
 use crate::{BufferUse, Result};
-use std::ffi::c_void;
-use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -17,54 +15,40 @@ use std::sync::Arc;
     note = "a texel has 1, 2 or 4 channels, each an integer of up to 32 bits, an `f16` or an `f32`",
     note = "pass any other type by value"
 )]
-pub trait ImageView: Sized {
-    #[doc(hidden)]
-    fn of(handle: Handle) -> Self;
-}
+pub trait ImageView {}
 
-impl<T: Texel, const D: usize> ImageView for Texture<T, D> {
-    #[inline(always)]
-    fn of(handle: Handle) -> Self {
-        Self(Storage::new(handle), PhantomData)
-    }
-}
+impl<T: Texel, const D: usize> ImageView for Texture<T, D> {}
+impl<T: Texel, const D: usize> ImageView for Surface<T, D> {}
 
-impl<T: Texel, const D: usize> ImageView for Surface<T, D> {
-    #[inline(always)]
-    fn of(handle: Handle) -> Self {
-        Self(Storage::new(handle), PhantomData)
-    }
-}
-
-/// The C++ parameter `AT`, of which a GPU has only the handle that it starts with.
+/// The next parameter. A GPU has only the handle that it starts with.
 ///
 /// # Safety
 ///
-/// It is only for the compiler to read.
+/// It came from an `ImageArg<V>`, and lasts as long as the result, as its image does.
 #[inline(always)]
-pub unsafe fn image<'a, V: ImageView, const AT: usize>() -> &'a V {
-    // SAFETY: a kernel's methods read nothing else of it.
-    unsafe { &*entry::place::<Handle, AT>().cast() }
+pub unsafe fn image<'a, V: ImageView>(cursor: &mut Cursor) -> &'a V {
+    // SAFETY: on a GPU a kernel's methods read nothing else of it.
+    unsafe { &*cursor.place::<Handle>().cast() }
 }
 
-/// An image argument, packed.
+/// An image argument, packed. It has the layout of a `Texture` or `Surface` that is not a static.
 #[derive(Clone, Copy)]
-#[repr(transparent)]
-pub struct RawView(Handle);
+#[repr(C)]
+pub struct RawView {
+    handle: Handle,
+    registration: usize,
+}
 
-#[allow(missing_docs, reason = "only generated code sees these items")]
+const _: () = assert!(size_of::<RawView>() == size_of::<Storage<Handle>>());
+
 impl RawView {
     #[inline(always)]
-    pub fn parameter(&self) -> *mut c_void {
-        (&raw const self.0).cast_mut().cast()
-    }
-
-    /// # Safety
-    ///
-    /// It came from an `ImageArg<V>`, whose image outlives the result.
-    #[inline(always)]
-    pub unsafe fn view<V: ImageView>(self) -> V {
-        V::of(self.0)
+    fn new(handle: Handle) -> RawView {
+        let registration = 0;
+        RawView {
+            handle,
+            registration,
+        }
     }
 }
 
@@ -104,7 +88,7 @@ macro_rules! image_arguments {
                 if $writes {
                     image.check_surface()?;
                 }
-                Ok((RawView(image.handle), Use::new(&image.allocation, $writes)))
+                Ok((RawView::new(image.handle), Use::new(&image.allocation, $writes)))
             }
         }
     )*};
@@ -120,7 +104,10 @@ image_arguments!(
 impl<'a, T, const D: usize> From<&'a Image<T, D>> for BufferUse<'a> {
     fn from(image: &'a Image<T, D>) -> Self {
         let image = &image.untyped;
-        BufferUse::image::<Texture<T, D>>(RawView(image.handle), Use::new(&image.allocation, false))
+        BufferUse::image::<Texture<T, D>>(
+            RawView::new(image.handle),
+            Use::new(&image.allocation, false),
+        )
     }
 }
 
@@ -133,7 +120,7 @@ impl<'a, T, const D: usize> TryFrom<&'a mut Image<T, D>> for BufferUse<'a> {
         image.check_surface()?;
         let used = Use::new(&image.allocation, true);
         Ok(BufferUse::image::<Surface<T, D>>(
-            RawView(image.handle),
+            RawView::new(image.handle),
             used,
         ))
     }

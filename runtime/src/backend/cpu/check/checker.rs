@@ -14,6 +14,7 @@ use std::ops::Range;
 
 pub(super) struct Checker {
     pub shape: Shape,
+    pub is_over: bool,
     pub order: Order,
     pub names: Names,
     shadow: Shadow,
@@ -32,6 +33,7 @@ impl Checker {
     pub fn new(program: &'static Program, shape: Shape) -> Checker {
         Checker {
             shape,
+            is_over: program.module().is_over,
             order: Order::new(),
             names: Names::new(program.module()),
             shadow: Shadow::new(program.needs.only_barriers),

@@ -73,8 +73,7 @@ pub(super) unsafe fn run(launch: &Launch<'_>) -> Result<Option<Box<Failure>>> {
     Ok(checker.finding.map_or(failure, |finding| {
         Some(Box::new(Failure::Thread {
             kernel: launch.function.kernel,
-            block: finding.block,
-            thread: finding.thread,
+            at: finding.at,
             cause: Cause::Check {
                 kind: finding.kind,
                 message: finding.message,

@@ -5,13 +5,13 @@ use super::order::{Access, Reach, Thread};
 use super::shadow::{Action, Conflict};
 use super::{Accessed, Site, Stop};
 use crate::ErrorKind;
+use crate::backend::Whereabouts;
 use std::ops::Range;
 
 /// A fault, and the thread whose access showed it.
 pub(super) struct Finding {
     pub kind: ErrorKind,
-    pub block: [u32; 3],
-    pub thread: [u32; 3],
+    pub at: Whereabouts,
     pub location: Site,
     /// What the kernel does, as the rest of a sentence that names it.
     pub message: String,
@@ -30,9 +30,10 @@ fn noun(action: Action) -> &'static str {
     }
 }
 
-fn advice(threads: [Thread; 2], actions: [Action; 2]) -> &'static str {
+fn advice(threads: [Thread; 2], actions: [Action; 2], is_over: bool) -> &'static str {
     match actions.map(|action| matches!(action, Action::Atomic { .. })) {
         [true, true] => "an atomic that two blocks use needs device scope",
+        _ if is_over => "make both atomic, or do one in another launch",
         _ if threads[0].warp() == threads[1].warp() => {
             "make both atomic, or put `warp::sync()` or `sync_threads()` between them"
         }
@@ -47,12 +48,19 @@ fn advice(threads: [Thread; 2], actions: [Action; 2]) -> &'static str {
 }
 
 impl Checker {
+    fn whereabouts(&self, thread: Thread) -> Whereabouts {
+        let [block, thread] = thread.indices(self.shape);
+        Whereabouts {
+            block,
+            thread,
+            block_dim: self.shape.block,
+        }
+    }
+
     /// A line that says who did something, and where.
     fn line(&self, what: &str, site: Site, thread: Thread) -> String {
-        let [block, thread] = thread
-            .indices(self.shape)
-            .map(|[x, y, z]| format!("({x}, {y}, {z})"));
-        format!("\n    {what} at {site} in block {block}, thread {thread}")
+        let thread = self.whereabouts(thread).describe(self.is_over);
+        format!("\n    {what} at {site} {thread}")
     }
 
     fn own_line(&self, what: &str, site: Site) -> String {
@@ -65,13 +73,11 @@ impl Checker {
 
     fn report(&mut self, kind: ErrorKind, location: Site, message: String) -> Stop {
         if !std::mem::replace(&mut self.quiet, true) {
-            let ([block, thread], message) = (self.order.me.indices(self.shape), message.clone());
             self.finding = Some(Box::new(Finding {
                 kind,
-                block,
-                thread,
+                at: self.whereabouts(self.order.me),
                 location,
-                message,
+                message: message.clone(),
             }));
         }
         Stop(Box::new(format!("the kernel {message}")))
@@ -89,7 +95,11 @@ impl Checker {
             self.element(earlier.bytes.clone()),
             self.line(noun(earlier.action), self.names.site(earlier.access), other),
             self.own_line(noun(action), site),
-            advice([other, self.order.me], [earlier.action, action]),
+            advice(
+                [other, self.order.me],
+                [earlier.action, action],
+                self.is_over
+            ),
         );
         self.report(ErrorKind::Race, site, message);
     }

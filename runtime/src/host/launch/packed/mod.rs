@@ -2,15 +2,17 @@
 
 mod unpack;
 
+use super::supply::Packing;
 use super::{Config, Dims, Integer, cannot_launch};
+use crate::device::cursor::Cursor;
 use crate::host::graph::capture;
-use crate::host::kernel::ParameterKind;
 use crate::host::memory::{Allocation, RawSlice, Use};
 use crate::host::texture::RawView;
-use crate::{Buffer, Device, Error, ErrorKind, Kernel, Result, Stream};
-use std::ffi::c_void;
+use crate::{
+    Buffer, Device, Error, ErrorKind, Kernel, Over, Parameter, ParameterKind, Result, Stream,
+};
 use std::{fmt, ptr};
-use unpack::{has_len, unpack};
+use unpack::unpack;
 
 /// A buffer that [`Kernel::launch_packed`] reads, from `&buffer`, or may write, from `&mut buffer`.
 ///
@@ -25,7 +27,7 @@ pub struct BufferUse<'a> {
 
 impl<'a> BufferUse<'a> {
     fn new<T>(buffer: &'a Buffer<T>, writes: bool) -> Self {
-        let (RawSlice { address, len }, used) = Buffer::view(buffer, writes);
+        let (RawSlice { address, len }, used) = buffer.raw(writes);
         let bytes = len * size_of::<T>() as u64;
         BufferUse {
             used,
@@ -68,24 +70,6 @@ impl fmt::Debug for BufferUse<'_> {
         let (address, bytes) = (self.address, self.bytes);
         let verb = if self.used.writes { "write" } else { "read" };
         write!(f, "{verb} {bytes} bytes at {address:#x}")
-    }
-}
-
-/// Where each argument of a launch by handle is, for one thread on the CPU to copy.
-#[derive(Clone, Copy)]
-pub struct Packed(*const *const u8);
-
-// SAFETY: the arguments are only read, and each is `Sync`.
-unsafe impl Sync for Packed {}
-
-impl Packed {
-    /// # Safety
-    ///
-    /// The parameter is a value of type `T`, or `T` is the form in which it is packed.
-    #[inline(always)]
-    pub unsafe fn get<T>(self, parameter: usize) -> T {
-        // SAFETY: the argument is aligned, and its type is `Copy`.
-        unsafe { self.0.add(parameter).read().cast::<T>().read() }
     }
 }
 
@@ -136,6 +120,8 @@ impl Kernel {
     /// - Each value is a valid one of its type.
     /// - Each slice is memory of the launch's device that holds valid elements. Nothing writes to a
     ///   `&[T]` during the launch, not even through another of its arguments.
+    /// - The slice of a `&mut T` or `&mut [T]` overlaps no other argument. A view's shape and strides
+    ///   stay within its slice, and a kernel writes a `ViewMut`'s elements as a `SliceMut`'s.
     /// - Memory outside `buffers` is ready when the launch starts and lasts until it has ended.
     /// - If the kernel is an `unsafe fn`, its own conditions hold.
     pub unsafe fn launch_packed(
@@ -152,6 +138,48 @@ impl Kernel {
         // SAFETY: the contract is the same.
         unsafe { launch(self, &config, arguments, buffers) }
     }
+
+    /// [`launch_packed`](Self::launch_packed), [`over`](crate::over) an extent.
+    ///
+    /// # Errors
+    ///
+    /// Likewise.
+    ///
+    /// # Safety
+    ///
+    /// Likewise.
+    pub unsafe fn launch_packed_over(
+        &'static self,
+        extent: Over,
+        stream: Option<&Stream>,
+        arguments: &[u8],
+        buffers: &[BufferUse<'_>],
+    ) -> Result<()> {
+        // SAFETY: the contract is the same.
+        unsafe { launch(self, &Config::over(extent, stream), arguments, buffers) }
+    }
+}
+
+/// Fails unless there is a position for each item.
+fn check_items(launch: Packing<'_>, parameters: &[Parameter], bytes: &[u8]) -> Result<()> {
+    let last_word = |it: &Parameter| {
+        bytes[it.range()]
+            .last_chunk()
+            .map_or(0, |&it| u64::from_ne_bytes(it))
+    };
+    for (at, parameter) in parameters.iter().enumerate() {
+        let (name, len) = (parameter.name(), last_word(parameter));
+        let items = match parameter.kind() {
+            ParameterKind::Item | ParameterKind::ItemMut => (len, "elements"),
+            ParameterKind::ChunksMut => match last_word(&parameters[at + 1]) {
+                0 => return Err(launch.empty_chunks(name)),
+                size => (len.div_ceil(size), "chunks"),
+            },
+            _ => continue,
+        };
+        launch.1.check_items(launch.0, name, items)?;
+    }
+    Ok(())
 }
 
 /// # Safety
@@ -166,21 +194,11 @@ unsafe fn launch(
     let parameters = kernel.parameters();
     let arguments = unpack(kernel, &parameters, bytes, buffers)
         .map_err(|why| cannot_launch(kernel, Error::new(ErrorKind::InvalidArgument, why)))?;
-    let (mut pointers, mut values) = (Vec::<*mut c_void>::new(), Vec::new());
-    for (index, (parameter, &start)) in parameters.iter().zip(&arguments.each).enumerate() {
-        if parameter.kind() == ParameterKind::ByValue {
-            values.push((index, pointers.len()));
-        }
-        pointers.push(start.cast_mut().cast());
-        if has_len(parameter) {
-            pointers.push(start.wrapping_add(size_of::<u64>()).cast_mut().cast());
-        }
-    }
-    pointers.push(ptr::null_mut());
-
+    check_items(Packing(kernel, config), &parameters, bytes)?;
+    let mut pointers = [&arguments.pointers[..], &[ptr::null_mut(); 2]].concat();
     let mut uses = Vec::from_iter(buffers.iter().map(|buffer| ("buffers", buffer.used)));
     let (packed, run) = (
-        Packed(arguments.each.as_ptr()),
+        Cursor::new(&arguments.pointers),
         kernel.definition.run_packed,
     );
     // A graph runs the closure again later, and keeps alive only what the launch uses.

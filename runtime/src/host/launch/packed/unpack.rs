@@ -1,12 +1,14 @@
 //! Checks packed arguments as far as they can be checked, and aligns them.
 
 use super::BufferUse;
+use crate::host::launch::raw::Pointer;
 use crate::host::texture::RawView;
 use crate::{Kernel, Parameter, ParameterKind};
 
 /// A copy of the packed bytes, in which each argument is aligned.
 pub(super) struct Arguments {
-    pub each: Vec<*const u8>,
+    /// Where each C++ parameter is.
+    pub pointers: Vec<Pointer>,
     _room: Vec<u8>,
     _images: Vec<RawView>,
 }
@@ -15,13 +17,6 @@ pub(super) struct Arguments {
 unsafe impl Send for Arguments {}
 // SAFETY: as for `Send`.
 unsafe impl Sync for Arguments {}
-
-pub(super) fn has_len(parameter: &Parameter) -> bool {
-    matches!(
-        parameter.kind(),
-        ParameterKind::Slice | ParameterKind::SliceMut
-    )
-}
 
 pub(super) fn unpack(
     kernel: &Kernel,
@@ -41,7 +36,10 @@ pub(super) fn unpack(
     let start = room.as_ptr().addr().wrapping_neg() % layout.align();
     let aligned = &mut room[start..][..bytes.len()];
     aligned.copy_from_slice(bytes);
-    for parameter in parameters.iter().filter(|parameter| has_len(parameter)) {
+    for parameter in parameters
+        .iter()
+        .filter(|parameter| parameter.kind().has_len())
+    {
         let (words, _) = aligned[parameter.range()].as_chunks_mut();
         let [mut address, len] = [words[0], words[1]].map(u64::from_ne_bytes);
         // Other languages give no address to an empty array, where Rust needs one.
@@ -56,18 +54,23 @@ pub(super) fn unpack(
     }
     // There is room for all, so none moves.
     let mut images = Vec::with_capacity(parameters.len());
-    let place = |parameter: &Parameter| {
-        if parameter.kind() != ParameterKind::Image {
-            return Ok(room.as_ptr().wrapping_add(start + parameter.range().start));
+    let mut pointers = Vec::<Pointer>::new();
+    for parameter in parameters {
+        let mut place = room.as_ptr().wrapping_add(start + parameter.range().start);
+        if parameter.kind() == ParameterKind::Image {
+            images.push(find_image(parameter, &bytes[parameter.range()], buffers)?);
+            place = images.as_ptr().wrapping_add(images.len() - 1).cast();
         }
-        images.push(find_image(parameter, &bytes[parameter.range()], buffers)?);
-        Ok(images.as_ptr().wrapping_add(images.len() - 1).cast())
-    };
+        let len = (parameter.kind().has_len()).then(|| place.wrapping_add(size_of::<u64>()));
+        pointers.extend(
+            [place]
+                .into_iter()
+                .chain(len)
+                .map(|it| it.cast_mut().cast()),
+        );
+    }
     Ok(Arguments {
-        each: parameters
-            .iter()
-            .map(place)
-            .collect::<Result<_, String>>()?,
+        pointers,
         _room: room,
         _images: images,
     })
@@ -110,13 +113,14 @@ fn check_slice(
         .checked_mul(size as u64)
         .filter(|&bytes| bytes <= isize::MAX as u64);
     let bytes = bytes.ok_or("is more than memory holds")?;
+    let is_read = matches!(parameter.kind(), ParameterKind::Slice | ParameterKind::Item);
     let holds = |buffer: &&BufferUse| address.wrapping_sub(buffer.address) < buffer.bytes;
     match buffers.iter().find(holds).filter(|_| bytes > 0) {
         Some(buffer) if bytes > buffer.bytes - (address - buffer.address) => Err(format!(
             "runs past the end of its buffer of {} bytes",
             buffer.bytes
         )),
-        Some(buffer) if parameter.kind() == ParameterKind::SliceMut && !buffer.used.writes => {
+        Some(buffer) if !is_read && !buffer.used.writes => {
             Err("is in a buffer that is listed to be read: make its `BufferUse` from `&mut`".into())
         }
         _ => Ok(()),

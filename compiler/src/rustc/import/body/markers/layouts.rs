@@ -8,7 +8,7 @@
 //! | `buffer` | Of the elements of a parameter, named likewise | Likewise |
 //! | `variable` | Of the value of the static whose address follows | Likewise |
 //! | `bytes` | As which some bytes are viewed | It has more than numbers |
-//! | `view POSITION` | Of the elements of that parameter, which is a `SliceMut` | |
+//! | `view` | Of the elements of a `SliceMut` parameter, whose position follows | |
 //! | `element` | Of any other view's elements | |
 
 use super::super::calls::Argument;
@@ -107,7 +107,9 @@ impl<'a> Body<'_, 'a> {
                 self.check_addresses(id, &format!("use the static `{name}`"), &name)
             }
             "view" => {
-                types.views.push((ParameterId(words.number()?), id));
+                types
+                    .views
+                    .push((super::parameter_at(arguments.get(1))?, id));
                 Ok(())
             }
             "bytes" if !types.is_only_numbers(id) => refuse(format!(

@@ -3,7 +3,6 @@
 use super::super::calls::Argument;
 use super::super::{Body, Step, refuse};
 use crate::ir::*;
-use crate::rustc::llvm::Val;
 use crate::scan::Scanner;
 
 impl<'a> Body<'_, 'a> {
@@ -15,12 +14,7 @@ impl<'a> Body<'_, 'a> {
         written: &'a str,
     ) -> Step<Symbol> {
         let (align, zeroed) = (words.number()?, words.number::<u8>()? != 0);
-        let number = |it: &Argument<'_>| match it.value {
-            Val::Bits(bits) => Some(bits as u64),
-            Val::Zero => Some(0),
-            _ => None,
-        };
-        let numbers: Option<Vec<_>> = arguments.iter().map(number).collect();
+        let numbers: Option<Vec<_>> = arguments.iter().map(super::number).collect();
         let size = match (numbers.as_deref(), words.eat("dynamic")) {
             (Some([_, _]), true) => None,
             (Some(&[_, _, size]), false) => Some(size),

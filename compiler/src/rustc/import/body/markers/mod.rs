@@ -5,7 +5,7 @@
 //! | After `chevrons` | Operands | Result |
 //! |---|---|---|
 //! | `kernel` | The two halves of the kernel's id | |
-//! | `parameter POSITION NAME reads`, `.. writes`, `.. bytes SIZE ALIGN` | | As for [`Passing`] |
+//! | `parameter NAME reads`, `.. writes`, `.. bytes SIZE ALIGN` | Its position | As for [`Passing`] |
 //! | `elements` | What the `parameter` of a slice gave, and an element's size | |
 //! | `specialise` | What a `parameter` gave | |
 //! | `shared ALIGN ZEROED` | The halves of an id that is unique to the place, and the size | The array's address |
@@ -25,11 +25,26 @@ mod ptx;
 
 pub(super) use ptx::Chains;
 
+use super::calls::Argument;
 use super::{Body, Step, types};
 use crate::ir::*;
-use crate::rustc::llvm::Lane;
+use crate::rustc::llvm::{Lane, Val};
 use crate::rustc::panics;
 use crate::scan::Scanner;
+
+fn number(argument: &Argument<'_>) -> Option<u64> {
+    match argument.value {
+        Val::Bits(bits) => Some(bits as u64),
+        Val::Zero => Some(0),
+        _ => None,
+    }
+}
+
+fn parameter_at(position: Option<&Argument<'_>>) -> Step<ParameterId> {
+    let position = position.and_then(|it| u16::try_from(number(it)?).ok());
+    let position = position.ok_or("a parameter whose position is not constant")?;
+    Ok(ParameterId(position.into()))
+}
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn assembly(
@@ -49,7 +64,7 @@ impl<'a> Body<'_, 'a> {
         let marker = marker.and_then(|it| it.strip_suffix("*/"));
         let words = &mut Scanner::new(marker.unwrap_or_default());
         let symbol = match words.token() {
-            "parameter" => self.parameter(words)?,
+            "parameter" => self.parameter(words, &arguments)?,
             "type" => return self.described(words, &arguments).map(|()| Vec::new()),
             "foreign" => return self.foreign(&arguments).map(|()| Vec::new()),
             "shared" => self.shared(words, &arguments, written)?,
@@ -141,8 +156,8 @@ impl<'a> Body<'_, 'a> {
         Ok(values)
     }
 
-    fn parameter(&mut self, words: &mut Scanner<'_>) -> Step<Symbol> {
-        let (position, mut name): (u16, String) = (words.number()?, String::new());
+    fn parameter(&mut self, words: &mut Scanner<'_>, arguments: &[Argument<'a>]) -> Step<Symbol> {
+        let (position, mut name) = (parameter_at(arguments.first())?, String::new());
         let passing = loop {
             // A name can have letters that the scanner takes one at a time.
             match words.token() {
@@ -163,7 +178,7 @@ impl<'a> Body<'_, 'a> {
             specialised: false,
             aligned: false,
         };
-        (self.importer.parameters.entry(position.into())).or_insert(parameter);
-        Ok(Symbol::Parameter(ParameterId(position.into())))
+        (self.importer.parameters.entry(position.index())).or_insert(parameter);
+        Ok(Symbol::Parameter(position))
     }
 }
