@@ -13,6 +13,8 @@ pub struct Launch {
 
 pub enum Argument {
     Integer(usize),
+    /// An array of them, such as an extent or a view's shape.
+    Integers(&'static [usize]),
     /// Or a struct of floats.
     Float,
     /// With its length.
@@ -31,17 +33,20 @@ impl Launch {
     pub fn read(&self, input: Input) -> u64 {
         // In C++, a slice is an address and then a length.
         let mut parameters = self.arguments.iter().flat_map(|argument| match *argument {
-            Argument::Integer(value) => vec![Some(value)],
-            Argument::Float => vec![None],
-            Argument::Slice(len) => vec![None, Some(len)],
+            Argument::Integer(value) => vec![vec![value]],
+            Argument::Integers(values) => vec![values.into()],
+            Argument::Float => vec![vec![]],
+            Argument::Slice(len) => vec![vec![], vec![len]],
         });
         let value = match input {
             Input::Grid(axis) => *self.grid.get(axis).unwrap_or(&1),
             Input::Block(axis) => *self.block.get(axis).unwrap_or(&1),
             Input::SharedBytes | Input::Misalignment(_) => 0,
-            Input::Integer { parameter, .. } => parameters
+            Input::Integer {
+                parameter, offset, ..
+            } => parameters
                 .nth(parameter)
-                .flatten()
+                .and_then(|words| words.get(offset / 8).copied())
                 .expect("the arguments are the kernel's"),
         };
         value as u64

@@ -1,5 +1,6 @@
 //! Compares kernels in Rust with hand-written CUDA C++. `docs/performance.md` has the results.
 
+mod algorithms;
 mod allocation;
 mod code;
 mod counts;
@@ -29,6 +30,7 @@ const USAGE: &str = "usage: cargo xtask bench [OPTION..] [KERNEL..]
 struct Options {
     benchmarks: Vec<&'static ports::Benchmark>,
     allocation: bool,
+    algorithms: bool,
     keep: Option<PathBuf>,
     record: bool,
     small: bool,
@@ -44,21 +46,23 @@ impl Options {
                 "--small" => options.small = true,
                 "--help" => return Err(USAGE.into()),
                 allocation::NAME => options.allocation = true,
+                algorithms::NAME => options.algorithms = true,
                 name => match ports::ALL.iter().find(|each| each.name == name) {
                     Some(benchmark) => options.benchmarks.push(benchmark),
                     None => {
                         let names = ports::ALL.each_ref().map(|each| each.name).join(", ");
                         let problem = format!(
-                            "`{name}` is neither an option, `{}` nor one of {names}",
-                            allocation::NAME
+                            "`{name}` is neither an option, `{}`, `{}` nor one of {names}",
+                            allocation::NAME,
+                            algorithms::NAME
                         );
                         return Err(format!("{problem}\n\n{USAGE}").into());
                     }
                 },
             }
         }
-        if options.benchmarks.is_empty() && !options.allocation {
-            options.allocation = true;
+        if options.benchmarks.is_empty() && !options.allocation && !options.algorithms {
+            (options.allocation, options.algorithms) = (true, true);
             options.benchmarks.extend(&ports::ALL);
         }
         Ok(options)
@@ -90,6 +94,9 @@ fn time(options: &Options) -> Result {
     }
     if options.allocation {
         allocation::time(size)?;
+    }
+    if options.algorithms {
+        algorithms::time(size)?;
     }
     if size != Size::Full {
         println!("These were small problems, so the times mean nothing.");

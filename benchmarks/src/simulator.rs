@@ -30,3 +30,14 @@ impl Log {
         read.map_err(|error| format!("{}: {error}", self.0.display()).into())
     }
 }
+
+/// The sum of a `name=value` field over some lines, each of which must have it.
+pub fn total(lines: &str, name: &str) -> Result<usize> {
+    let field = |line: &str| {
+        let mut fields = line.split(' ').filter_map(|field| field.split_once('='));
+        let value = fields.find(|(key, _)| *key == name);
+        (value.and_then(|(_, value)| value.parse::<usize>().ok()))
+            .ok_or_else(|| format!("no `{name}` in `{line}`").into())
+    };
+    lines.lines().map(field).sum()
+}

@@ -7,7 +7,7 @@ use crate::{Result, parallel};
 use chevrons::prelude::*;
 
 /// How many times each piece of work runs to warm up, and is then timed.
-fn rounds(size: Size) -> (usize, usize) {
+pub fn rounds(size: Size) -> (usize, usize) {
     if size == Size::Full { (3, 31) } else { (0, 1) }
 }
 
@@ -90,9 +90,9 @@ fn table(
 }
 
 /// The events before and after a piece of work.
-type Span = (Event, Event);
+pub type Span = (Event, Event);
 
-fn span(queue: impl FnOnce() -> Result) -> Result<Span> {
+pub fn span(queue: impl FnOnce() -> Result) -> Result<Span> {
     let start = Event::record()?;
     queue()?;
     Ok((start, Event::record()?))
@@ -100,7 +100,7 @@ fn span(queue: impl FnOnce() -> Result) -> Result<Span> {
 
 /// The median seconds of each of `count` pieces of work. They take turns, so that a change of clock
 /// speed affects all alike, and nothing waits until the end, so that the GPU is never idle.
-fn medians(
+pub fn medians(
     size: Size,
     count: usize,
     mut queue: impl FnMut(usize) -> Result<Span>,

@@ -74,6 +74,7 @@ impl Program {
             true => checked("positions", &mut module, passes::positions::over_extent),
             false => checked("positions", &mut module, passes::positions::in_grid),
         }
+        checked("view offsets", &mut module, passes::view_offsets::run);
         checked("null edges", &mut module, passes::null_edges::run);
         checked("outcomes", &mut module, passes::outcomes::run);
         checked("same base", &mut module, passes::same_base::run);

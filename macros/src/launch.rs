@@ -124,7 +124,10 @@ fn config(values: &[Expr]) -> TokenStream {
     let private = private();
     match values {
         [only] => quote!(#private::Alone::alone(#only)),
-        [first, second] => quote!(#private::First::and(#first, #second)),
+        [first, second] => {
+            let and = syn::Ident::new("and", first.span());
+            quote!(#private::First(#first).#and(#second))
+        }
         _ => {
             let ((grid, block), shared, stream) =
                 ((&values[0], &values[1]), &values[2], &values[3..]);
@@ -170,7 +173,7 @@ pub fn launch(input: TokenStream) -> syn::Result<TokenStream> {
     };
     Ok(quote!({
         #[allow(unused_imports)]
-        use #private::Argument as _;
+        use #private::{Argument as _, FirstIsGrid as _};
         #call
     }))
 }

@@ -105,7 +105,7 @@ pub mod __private {
     pub use crate::host::launch::composite::{
         Composite, Probe, ProbeByValue, Returns, passes, storable,
     };
-    pub use crate::host::launch::over::{Alone, Chevrons, First};
+    pub use crate::host::launch::over::{Alone, Chevrons, First, FirstIsGrid};
     pub use crate::host::launch::raw::{Both, ByValue, Flat, Pointer, Present, Raw};
     pub use crate::host::launch::supply::{Allows, Packing, Supplies, Takes};
     pub use crate::host::launch::{Config, launch};

@@ -19,7 +19,9 @@ pub const ARCHITECTURE: &str = "sm_90";
 
 /// NVRTC's version, which it writes at the top of its PTX.
 pub fn release() -> Result<String> {
-    let compiled = (ports::ALL[0].kernel)(Version::Reference).compile(ARCHITECTURE)?;
+    let compiled = ports::ALL[0]
+        .launched(Version::Reference)
+        .compile(ARCHITECTURE)?;
     let rest = compiled.ptx().split_once("release ");
     let release = rest.and_then(|(_, rest)| rest.split_once(','));
     Ok(release.ok_or("NVRTC's PTX names no release")?.0.to_owned())
@@ -50,7 +52,7 @@ pub fn measure(
 }
 
 fn compile(benchmark: &Benchmark, column: Column, keep: Option<&Path>) -> Result<(String, Cubin)> {
-    let (kernel, name) = ((benchmark.kernel)(column.version), benchmark.label(column));
+    let (kernel, name) = (benchmark.launched(column.version), benchmark.label(column));
     let (source, compiled) = match column.form {
         Form::Variant => {
             kernel.__compile_variant(ARCHITECTURE, &|input| benchmark.full.read(input))?

@@ -6,7 +6,7 @@ mod stored;
 
 use crate::ports::{Benchmark, Group};
 use crate::simulator::Log;
-use crate::{Options, Result, allocation, code};
+use crate::{Options, Result, algorithms, allocation, code};
 use std::collections::BTreeMap;
 
 /// The NVRTC that the stored counts are for.
@@ -54,6 +54,14 @@ pub fn compare(options: &Options) -> Result {
     if let Some(trace) = Log::named_by("PTXSIM_TRACE").filter(|_| options.allocation) {
         let labels = ["reference", "chevrons"].map(|it| format!("{}.{it}.calls", allocation::NAME));
         counts.extend(labels.into_iter().zip(allocation::count_calls(&trace)?));
+    }
+
+    if let (Some(stats), Some(trace), true) = (
+        Log::named_by("PTXSIM_STATS"),
+        Log::named_by("PTXSIM_TRACE"),
+        options.algorithms,
+    ) {
+        counts.extend(algorithms::count(&stats, &trace)?);
     }
 
     match (release == RELEASE, options.record) {

@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::ports::{Benchmark, Column, Form};
 use crate::problem::Size;
-use crate::simulator::Log;
+use crate::simulator::{Log, total};
 use chevrons::Device;
 
 pub struct Executed {
@@ -23,7 +23,7 @@ pub fn measure(benchmark: &Benchmark, stats: &Log) -> Result<Vec<(Column, Execut
         let mut problem = (benchmark.problem)(Size::Modest)?;
         for column in benchmark.group.columns().filter(|it| it.form == form) {
             if form == Form::General {
-                (benchmark.kernel)(column.version).__keep_general(device)?;
+                benchmark.launched(column.version).__keep_general(device)?;
             }
             let lines = stats.during(|| problem.check(column.version));
             let executed = lines.and_then(|lines| parse(&lines));
@@ -39,12 +39,7 @@ fn parse(lines: &str) -> Result<Executed> {
     let [line] = Vec::from_iter(lines.lines())[..] else {
         return Err(format!("the simulator did not count just one launch:\n{lines}").into());
     };
-    let field = |name: &str| {
-        let mut fields = line.split(' ').filter_map(|field| field.split_once('='));
-        let value = fields.find(|(key, _)| *key == name);
-        (value.and_then(|(_, value)| value.parse::<usize>().ok()))
-            .ok_or_else(|| format!("no `{name}` in `{line}`"))
-    };
+    let field = |name| total(line, name);
     Ok(Executed {
         instructions: field("instructions")?,
         sectors: field("global_load_sectors")?

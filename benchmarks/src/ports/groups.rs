@@ -7,6 +7,8 @@ use super::Version::{self, *};
 pub enum Group {
     /// Indices come from positions and sizes.
     Regular,
+    /// A regular kernel again, as it is written for a launch `over` an extent.
+    Items,
     /// Indices come from memory, or the data is packed.
     Irregular,
     /// The work depends on a value that the C++ can take only at run time.
@@ -48,50 +50,64 @@ const fn general(version: Version) -> Column {
     Column { version, form }
 }
 
-const fn quick(version: Version) -> Column {
-    let form = Form::Quick;
-    Column { version, form }
-}
-
 const REFERENCE: (&str, Column) = ("reference", general(Reference));
+
+const fn regular(form: Form) -> [(&'static str, Column); 4] {
+    [
+        REFERENCE,
+        (
+            "unchecked",
+            Column {
+                version: Unchecked,
+                form,
+            },
+        ),
+        (
+            "safe",
+            Column {
+                version: Safe,
+                form,
+            },
+        ),
+        (
+            "usize",
+            Column {
+                version: Wide,
+                form,
+            },
+        ),
+    ]
+}
 
 const REGULAR: &[Sheet] = &[
     Sheet {
         title: "The variants that the regular kernels' launches get",
-        columns: &[
-            REFERENCE,
-            ("unchecked", variant(Unchecked)),
-            ("safe", variant(Safe)),
-            ("usize", variant(Wide)),
-        ],
+        columns: &regular(Form::Variant),
     },
     Sheet {
         title: "The general versions of the regular kernels",
-        columns: &[
-            REFERENCE,
-            ("unchecked", general(Unchecked)),
-            ("safe", general(Safe)),
-            ("usize", general(Wide)),
-        ],
+        columns: &regular(Form::General),
     },
     Sheet {
         title: "Those without their checked copies",
-        columns: &[
-            REFERENCE,
-            ("unchecked", quick(Unchecked)),
-            ("safe", quick(Safe)),
-            ("usize", quick(Wide)),
-        ],
+        columns: &regular(Form::Quick),
     },
 ];
 
+const PLAIN: &[(&str, Column)] = &[
+    REFERENCE,
+    ("variant", variant(Safe)),
+    ("general", general(Safe)),
+];
+
+const ITEMS: &[Sheet] = &[Sheet {
+    title: "The kernels that are launched over an extent",
+    columns: PLAIN,
+}];
+
 const IRREGULAR: &[Sheet] = &[Sheet {
     title: "The irregular kernels, in plain safe Rust",
-    columns: &[
-        REFERENCE,
-        ("variant", variant(Safe)),
-        ("general", general(Safe)),
-    ],
+    columns: PLAIN,
 }];
 
 const VALUES: &[Sheet] = &[Sheet {
@@ -110,8 +126,9 @@ const PROGRAMS: &[Sheet] = &[Sheet {
 }];
 
 impl Group {
-    pub const ALL: [Group; 4] = [
+    pub const ALL: [Group; 5] = [
         Group::Regular,
+        Group::Items,
         Group::Irregular,
         Group::Values,
         Group::Programs,
@@ -121,7 +138,7 @@ impl Group {
     pub fn versions(self) -> &'static [Version] {
         match self {
             Group::Regular => &[Reference, Unchecked, Safe, Wide, General],
-            Group::Irregular => &[Reference, Safe, General],
+            Group::Items | Group::Irregular => &[Reference, Safe, General],
             Group::Values => &[Reference, Safe, Specialised, General],
             Group::Programs => &[Safe, General],
         }
@@ -130,6 +147,7 @@ impl Group {
     pub fn sheets(self) -> &'static [Sheet] {
         match self {
             Group::Regular => REGULAR,
+            Group::Items => ITEMS,
             Group::Irregular => IRREGULAR,
             Group::Values => VALUES,
             Group::Programs => PROGRAMS,

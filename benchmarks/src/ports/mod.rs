@@ -13,6 +13,7 @@ mod nbody;
 mod path_tracer;
 mod reduce;
 mod saxpy;
+mod saxpy_over;
 mod saxpy_vec4;
 mod scan;
 mod scatter_add;
@@ -20,6 +21,7 @@ mod sgemm;
 mod softmax;
 mod spmv;
 mod stencil;
+mod stencil_views;
 mod transpose;
 
 pub use groups::{Column, Form, Group, Sheet};
@@ -30,7 +32,7 @@ use crate::launch::Launch;
 use crate::problem::{Problem, Size};
 use chevrons::{Device, Kernel};
 
-pub static ALL: [Benchmark; 17] = [
+pub static ALL: [Benchmark; 19] = [
     saxpy::BENCHMARK,
     saxpy_vec4::BENCHMARK,
     reduce::BENCHMARK,
@@ -41,6 +43,8 @@ pub static ALL: [Benchmark; 17] = [
     stencil::BENCHMARK,
     softmax::BENCHMARK,
     nbody::BENCHMARK,
+    saxpy_over::BENCHMARK,
+    stencil_views::BENCHMARK,
     spmv::BENCHMARK,
     scatter_add::BENCHMARK,
     bfs::BENCHMARK,
@@ -53,7 +57,7 @@ pub static ALL: [Benchmark; 17] = [
 pub struct Benchmark {
     pub name: &'static str,
     pub group: Group,
-    pub kernel: fn(Version) -> &'static Kernel,
+    kernel: fn(Version) -> &'static Kernel,
     /// Makes the data, on the current device.
     pub problem: fn(Size) -> Result<Box<dyn Problem>>,
     /// The launch that the full-sized problem makes.
@@ -61,6 +65,14 @@ pub struct Benchmark {
 }
 
 impl Benchmark {
+    /// The form of a version's kernel that its launches run.
+    pub fn launched(&self, version: Version) -> &'static Kernel {
+        match (self.group, (self.kernel)(version)) {
+            (Group::Items, kernel) if version != Version::Reference => kernel.__over(),
+            (_, kernel) => kernel,
+        }
+    }
+
     /// What a piece of code is called in files and in the stored counts.
     pub fn label(&self, Column { version, form }: Column) -> String {
         let suffix = match form {
@@ -75,7 +87,8 @@ impl Benchmark {
     pub fn checked(&self, size: Size, versions: &[Version]) -> Result<Box<dyn Problem>> {
         let mut problem =
             (self.problem)(size).map_err(|error| format!("{}: {error}", self.name))?;
-        (self.kernel)(Version::General).__keep_general(Device::current()?)?;
+        self.launched(Version::General)
+            .__keep_general(Device::current()?)?;
         for &version in versions {
             let context = |error| format!("{}, {}: {error}", self.name, version.name());
             problem.check(version).map_err(context)?;
@@ -107,7 +120,7 @@ fn every_version_gives_the_hosts_results_on_every_device() {
 fn no_variant_of_a_regular_port_has_a_check() {
     for benchmark in ALL.iter().filter(|each| each.group == Group::Regular) {
         for version in [Version::Unchecked, Version::Safe, Version::Wide] {
-            let program = chevrons::__private::program((benchmark.kernel)(version)).unwrap();
+            let program = chevrons::__private::program(benchmark.launched(version)).unwrap();
             let (variant, _) = program.tune(Some(&|input| benchmark.full.read(input)));
             let source = program.source(&variant);
             assert!(!source.contains("panic("), "{source}");

@@ -107,6 +107,9 @@ macro_rules! benchmark {
     (Irregular, $($rest:tt)*) => {
         benchmark!(@ Irregular [] $($rest)*);
     };
+    (Items, $($rest:tt)*) => {
+        benchmark!(@ Items [] $($rest)*);
+    };
     (Values, $($rest:tt)*) => {
         benchmark!(@ Values [Specialised specialised] $($rest)*);
     };
@@ -121,7 +124,7 @@ macro_rules! benchmark {
         }
 
         pub const BENCHMARK: super::Benchmark = super::Benchmark {
-            name: $symbol,
+            name: stringify!($name),
             group: super::Group::$group,
             kernel: |version| match version {
                 super::Version::Reference => kernel_of!(reference::$name),

@@ -218,6 +218,7 @@ intrinsics! {
     // It is a hint for the innermost loop around it. Zero means fully.
     Unroll "unroll" "w>" OUTPUT "";
     // It says that the panic after it is that of a bounds check.
+    ViewOffset "view_offset" "l>l" PURE "$0";
     BadIndex "bad_index" ">" OUTPUT "";
     // Whether two pointers are plainly offsets from one. The pass `same_base` gives the answer.
     SameBase "same_base" "pp>w" PURE "0u";

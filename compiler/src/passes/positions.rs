@@ -4,7 +4,9 @@
 //! host shapes the block as [`over`](crate::over) says, so all else follows from that shape, and
 //! folds away in a variant.
 
+use super::expand::{add, replace};
 use crate::ir::*;
+use std::collections::HashMap;
 
 /// The first of each kind is along `x`.
 type Triple = [Operand; 3];
@@ -76,6 +78,8 @@ pub fn over_extent(module: &mut Module) {
         }
         if id == Module::KERNEL {
             keep_within(function, start, extent);
+            super::simplify::simplify(function, &module.data);
+            reuse_position(function);
         }
     }
 }
@@ -100,40 +104,6 @@ const WIDEN: Op = Op::Cast(Cast::ZeroExtend);
 
 fn word(number: u32) -> Operand {
     Operand::integer(Type::I32, number)
-}
-
-fn add(
-    function: &mut Function,
-    code: &mut Vec<Instruction>,
-    op: Op,
-    operands: &[Operand],
-    ty: Type,
-) -> Operand {
-    code.push(function.instruction(op, operands, &[ty]));
-    code[code.len() - 1].results[0].into()
-}
-
-/// Lets `with` put code in the place of each intrinsic that has one operand, and give its result.
-fn replace(
-    function: &mut Function,
-    mut with: impl FnMut(&mut Function, Intrinsic, Operand, &mut Vec<Instruction>) -> Option<Operand>,
-) {
-    let mut known = function.types.alongside(None);
-    for block in Vec::from_iter(function.blocks.ids()) {
-        let mut code = Vec::new();
-        for it in std::mem::take(&mut function.blocks[block].instructions) {
-            match (it.op, &it.operands[..]) {
-                (Op::Intrinsic(op), &[axis])
-                    if let Some(result) = with(function, op, axis, &mut code) =>
-                {
-                    known[it.results[0]] = Some(result);
-                }
-                _ => code.push(it),
-            }
-        }
-        function.blocks[block].instructions = code;
-    }
-    function.substitute(|value| *known.get(value)?);
 }
 
 fn registers(function: &mut Function, code: &mut Vec<Instruction>, op: Intrinsic) -> Triple {
@@ -224,4 +194,35 @@ fn keep_within(function: &mut Function, mut code: Vec<Instruction>, extent: Trip
     let entry = &mut function.blocks[Function::ENTRY];
     entry.instructions = code;
     entry.terminator = Terminator::branch(is_within, Edge::new(body, []), Edge::new(end, []));
+}
+
+/// Has the body use the position that the first block has worked out. The test there is then known to
+/// be of an index, and is narrowed with it.
+fn reuse_position(function: &mut Function) {
+    use Intrinsic::{BlockIndex, BlockSize, ThreadIndex};
+    let (mut first, mut same) = (HashMap::new(), function.types.alongside(None));
+    for id in Flow::order(function) {
+        for it in &function.blocks[id].instructions {
+            let commutes = matches!(it.op, Op::Binary(Binary::Add | Binary::Mul));
+            let is_part = commutes
+                || matches!(it.op, Op::Intrinsic(BlockIndex | BlockSize | ThreadIndex))
+                || matches!(it.op, Op::Compare(_) | Op::Select | WIDEN);
+            let (true, &[result]) = (is_part, &it.results[..]) else {
+                continue;
+            };
+            let known = |&it: &Operand| it.value().and_then(|it| same[it]).unwrap_or(it);
+            let key = (
+                it.op,
+                Vec::from_iter(it.operands.iter().map(known)),
+                function.types[result],
+            );
+            same[result] = first.get(&key).copied();
+            if id == Function::ENTRY && same[result].is_none() {
+                let reversed = (key.0, Vec::from_iter(key.1.iter().rev().copied()), key.2);
+                let keys = [key].into_iter().chain(commutes.then_some(reversed));
+                first.extend(keys.map(|key| (key, Operand::Value(result))));
+            }
+        }
+    }
+    function.substitute(|value| same[value]);
 }

@@ -127,7 +127,7 @@ impl<'a> Launcher<'a> {
                 location: #private::Location { file: #file, line: #line, column: #column },
                 #options
                 parameters: &[#(#parameters),*],
-                run_packed: <#key as #private::Entry>::enter,
+                run_packed: #private::entry::run::<#key>,
                 foreign: #foreign,
                 device_name: || #device_name,
                 id: #private::entry::id::<#key>,

@@ -62,7 +62,9 @@ impl Parameter {
             }},
             (_, Some((element, false))) => quote_spanned!(span=> #private::storable::<#element>),
             (Passing::Value, _) => quote_spanned!(span=> #private::passes::<#ty>),
-            (Passing::Inferred, _) if !self.is_generic => self.described(quote!(check)),
+            (Passing::Inferred, _) if !self.is_generic => {
+                self.described(quote_spanned!(span=> check))
+            }
             _ => quote!(()),
         }
     }

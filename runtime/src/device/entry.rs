@@ -44,3 +44,16 @@ pub fn id<K: Entry>() -> u128 {
     let [low, high] = type_ref::<K>().bits();
     u128::from(high) << 64 | u128::from(low)
 }
+
+/// Runs one thread on the CPU. The nested build keeps this, and so must find it empty: with the entry
+/// as its only caller, LLVM inlines the body there and turns its arguments into scalars.
+///
+/// # Safety
+///
+/// That of [`Entry::enter`].
+pub unsafe fn run<K: Entry>(cursor: Cursor) {
+    if !on_device() {
+        // SAFETY: the contract is the same.
+        unsafe { K::enter(cursor) }
+    }
+}

@@ -141,3 +141,12 @@ pub(crate) fn bad_index() {
         intrinsic!(@ [, nomem] "bad_index"());
     }
 }
+
+/// The same offset of an element in a view. LLVM would otherwise add each term of a sum to the address by itself, in 64 bits.
+#[inline(always)]
+pub(crate) fn view_offset(offset: usize) -> usize {
+    match on_device() {
+        true => intrinsic!(pure "view_offset"(offset) -> usize),
+        false => offset,
+    }
+}

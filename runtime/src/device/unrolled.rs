@@ -7,7 +7,9 @@
 macro_rules! unrolled {
     ($index:ident < $count:expr => $body:block) => {
         unrolled!(@ $index, $count, $body, 0 1 2 3 4);
-        for $index in 5..$count $body
+        if const { 5 < $count } {
+            for $index in 5..$count $body
+        }
     };
     (@ $index:ident, $count:expr, $body:block, $($round:literal)*) => {$(
         if const { $round < $count } {

@@ -27,7 +27,7 @@ macro_rules! rows {
     (@ ($($parameter:ty),*) $($($value:literal:)? $ty:ty),*) => {{
         enum Key {}
         impl Entry for Key {
-            unsafe fn enter() {
+            unsafe fn enter(_: chevrons::__private::Cursor) {
                 foreign::declare::<(), ($($ty,)*), ($($parameter,)*), ()>(&[$($($value as i128,)?)*]);
             }
         }

@@ -99,13 +99,17 @@ impl<'a> Prover<'a> {
             } else {
                 Stake::Nothing
             };
-            // To specialise on any other branch would need a new variant whenever the sizes change.
+            // To specialise on any other branch would need a new variant whenever the sizes change. But
+            // an extent of several axes is often whole blocks, and its test is then a good part of a stencil.
+            let is_extent = block == Function::ENTRY
+                && self.module.is_over
+                && self.module.block.is_some_and(|shape| shape[1] > 1);
             self.plan.outcomes[block] = [true, false].into_iter().find_map(|outcome| {
                 passing
                     .is_none_or(|passing| passing == outcome)
                     .then_some(())?;
                 let (shown, given) = self.apart(|this| this.show(terminator.operands[0], outcome));
-                (shown && (passing.is_some() || given == Given::NOTHING))
+                (shown && (passing.is_some() || is_extent && outcome || given == Given::NOTHING))
                     .then_some((outcome, given))
             });
         }

@@ -29,7 +29,7 @@ pub fn sort<T: Element, K: SortKey, F: Fn(&T) -> K + Value>(
     let (len, device) = (items.len(), items.device());
     let mut starts = Buffer::<Starts>::zeroed_on(K::DIGITS, device)?;
     // Enough that adding up a block's counts costs little, and few enough for them to fit in 32 bits.
-    let share = (len / 2048).next_power_of_two().clamp(1 << 15, 1 << 30);
+    let share = (len / 2048).next_power_of_two().clamp(1 << 16, 1 << 30);
     for first in (0..K::DIGITS).step_by(DIGITS_AT_ONCE) {
         launch!(count_digits::<T, K, F><<<len.div_ceil(share), THREADS>>>(items.slice(..), share, key, first, &mut starts, series.next()))?;
     }
@@ -109,16 +109,27 @@ fn find_starts<T>(starts: SliceMut<Starts>, len: usize) {
     }
 }
 
+/// A bin's items in the order of one tile. It is aligned to be one load.
+#[derive(Clone, Copy, Element)]
+#[repr(align(16))]
+struct Part {
+    /// From a position in that order to one in the result.
+    offset: usize,
+    first: u32,
+    len: u32,
+}
+
 /// The lanes among `lanes` that have the caller's digit. A vote for each bit is quicker than a match.
-#[device]
 #[inline(always)]
-fn peers(digit: u8, mut lanes: u32) -> u32 {
-    #[unroll]
-    for bit in 0..u8::BITS {
-        let is_set = u32::from(digit).wrapping_shr(bit) & 1 == 1;
-        let ayes = warp::ballot(is_set);
-        lanes &= if is_set { ayes } else { !ayes };
+#[track_caller]
+fn peers(digit: u32, mut lanes: u32) -> u32 {
+    macro_rules! vote {
+        ($($bit:literal)*) => {$(
+            let ayes = warp::ballot(digit & $bit != 0);
+            lanes &= if digit & $bit != 0 { ayes } else { !ayes };
+        )*};
     }
+    vote!(1 2 4 8 16 32 64 128);
     lanes
 }
 
@@ -140,13 +151,13 @@ fn sweep<T: Element, K: SortKey, F: Fn(&T) -> K, const ROWS: usize>(
     // For each warp, its items of each bin so far. Then where they start in the tile's order.
     let counts = shared![[u16; BINS]; WARPS];
     // SAFETY: each is written before a barrier that all have passed alive, and only then read.
-    let (task, staged, origins, ranges, offsets) = unsafe {
+    let (task, of_warps, staged, origins, parts) = unsafe {
         (
             shared_uninit![[u32; 2]; 1],
+            shared_uninit![[u16; BINS / WARP_SIZE]; 1],
             shared_uninit![T; if size_of::<T>() <= LARGEST_STAGED { THREADS * ROWS } else { 0 }],
             shared_uninit![u16; if size_of::<T>() <= LARGEST_STAGED { 0 } else { THREADS * ROWS }],
-            shared_uninit![[u16; 2]; BINS],
-            shared_uninit![usize; BINS],
+            shared_uninit![Part; BINS],
         )
     };
     let mut has_work = false;
@@ -164,37 +175,33 @@ fn sweep<T: Element, K: SortKey, F: Fn(&T) -> K, const ROWS: usize>(
     }
     let (tile, moves) = (task[0][0] as usize, task[0][1] as usize);
     let (from, to) = sides(moves, items, spare);
-    let from = from.slice(tile * THREADS * ROWS..);
+    let from = from.slice((tile * THREADS * ROWS).min(from.len())..);
     let count = from.len().min(THREADS * ROWS);
     let origin = |row: usize| (warp * ROWS + row % ROWS) * WARP_SIZE + lane;
-    let digit_of = |item: &T| key(item).digit(digit);
+    let digit_of = |item: &T| u32::from(key(item).digit(digit));
 
-    let mut own = [from[origin(0).min(count - 1)]; ROWS];
+    // What lies beyond the end stands in as the last item.
+    let (last, item) = (count - 1, |row: usize| from[origin(row).min(count - 1)]);
+    let mut own = [item(0); ROWS];
     #[unroll]
-    for row in 1..ROWS {
-        if is_staged && origin(row) < count {
-            own[row] = from[origin(row)];
-        }
+    for row in 1..if is_staged { ROWS } else { 0 } {
+        own[row] = item(row);
     }
     // Each item's digit, and above that its rank among the warp's items that have the same.
     let mut ranks = [0u32; ROWS];
     #[unroll]
     for row in 0..ROWS {
         let is_item = origin(row) < count;
-        let bin = match (is_item, is_staged) {
-            (false, _) => 0,
-            (true, true) => digit_of(&own[row]),
-            (true, false) => digit_of(&from[origin(row)]),
-        };
+        let bin = digit_of(&if is_staged { own[row] } else { item(row) });
         let peers = peers(bin, warp::ballot(is_item));
-        let earlier = u32::from(counts[warp][usize::from(bin)]);
+        let earlier = u32::from(counts[warp][bin as usize % BINS]);
         let rank = earlier.wrapping_add((peers & !(u32::MAX << lane)).count_ones());
         warp::sync();
         if is_item && peers >> lane == 1 {
-            counts[warp][usize::from(bin)] = rank.wrapping_add(1) as u16;
+            counts[warp][bin as usize % BINS] = rank.wrapping_add(1) as u16;
         }
         warp::sync();
-        ranks[row] = rank << 8 | u32::from(bin);
+        ranks[row] = rank << 8 | bin;
     }
     if !all_alive(THREADS) {
         return;
@@ -213,14 +220,28 @@ fn sweep<T: Element, K: SortKey, F: Fn(&T) -> K, const ROWS: usize>(
             column.post_count(tile, in_bin as usize);
         }
     }
-    let first = block::exclusive_scan(in_bin, 0, u32::wrapping_add) as u16;
+    let mut first = 0;
     if has_bin {
+        first = warp::inclusive_scan(in_bin, u32::wrapping_add) as u16;
+        if lane == WARP_SIZE - 1 {
+            of_warps[0][warp % (BINS / WARP_SIZE)] = first;
+        }
+    }
+    if !all_alive(THREADS) {
+        return;
+    }
+    if has_bin {
+        let of_warps = of_warps[0];
+        first = first.wrapping_sub(in_bin as u16);
+        #[unroll]
+        for earlier in 0..BINS / WARP_SIZE {
+            first = first.wrapping_add(if earlier < warp { of_warps[earlier] } else { 0 });
+        }
         let mut next = first;
         #[unroll]
         for warp in 0..WARPS {
             (counts[warp][bin], next) = (next, next.wrapping_add(counts[warp][bin]));
         }
-        ranges[bin] = [first, next];
     }
     if !all_alive(THREADS) {
         return;
@@ -248,30 +269,37 @@ fn sweep<T: Element, K: SortKey, F: Fn(&T) -> K, const ROWS: usize>(
         if tile + 1 == grid_dim().x {
             assert!(end <= starts[0][bin + 1], unsteady!());
         }
-        offsets[bin] = start.wrapping_sub(first.into());
+        parts[bin] = Part {
+            offset: start.wrapping_sub(first.into()),
+            first: first.into(),
+            len: in_bin,
+        };
     }
     if !all_alive(THREADS) {
         return;
     }
 
+    let mut strays = 0;
     #[unroll]
     for row in 0..ROWS {
-        let at = row * THREADS + thread;
-        if at < count {
-            let item = if is_staged {
-                staged[at]
-            } else {
-                from[usize::from(origins[at])]
-            };
-            let bin = usize::from(digit_of(&item));
-            let [first, end] = ranges[bin];
-            assert!(
-                usize::from(first) <= at && at < usize::from(end),
-                unsteady!()
-            );
-            to[offsets[bin].wrapping_add(at)] = item;
+        let (at, is_item) = (
+            (row * THREADS + thread).min(last),
+            row * THREADS + thread < count,
+        );
+        let item = if is_staged {
+            staged[at]
+        } else {
+            from[usize::from(origins[at])]
+        };
+        let part = parts[digit_of(&item) as usize % BINS];
+        let place = part.offset.wrapping_add(at);
+        let belongs = ((at as u32).wrapping_sub(part.first) < part.len) & (place < to.len());
+        if is_item & belongs {
+            to[place] = item;
         }
+        strays |= u32::from(!belongs);
     }
+    assert!(strays == 0, unsteady!());
     if all_alive(THREADS) && thread == 0 {
         relay.finish(grid_dim().x, moves + 1);
     }

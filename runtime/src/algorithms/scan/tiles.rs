@@ -41,7 +41,7 @@ fn along_lanes<T: Element>(mut value: T, count: usize, combine: impl Fn(T, T) ->
     value
 }
 
-#[kernel(max_threads = THREADS)]
+#[kernel(max_threads = THREADS, min_blocks = 3)]
 fn scan_tiles<T: Storable, C: Fn(T, T) -> T, const WIDTH: usize, const ROWS: usize>(
     items: SliceMut<MaybeUninit<T>>,
     init: Option<T>,
@@ -84,17 +84,20 @@ fn scan_tiles<T: Storable, C: Fn(T, T) -> T, const WIDTH: usize, const ROWS: usi
         MaybeUninit::new(unsafe { plain(a.assume_init(), b.assume_init()) })
     };
 
-    // What lies beyond the end stands in as a copy of an item, so that any shuffle gives a value.
+    // What lies beyond the end stays unset.
     let mut rows = [[MaybeUninit::uninit(); WIDTH]; ROWS];
-    #[unroll]
-    for row in 0..ROWS {
-        if is_followed {
-            rows[row] = groups[(start + first(row)) / WIDTH];
-            continue;
-        }
+    if is_followed {
         #[unroll]
-        for at in 0..WIDTH {
-            rows[row][at] = items[(start + first(row) + at).min(items.len() - 1)];
+        for row in 0..ROWS {
+            rows[row] = groups[(start + first(row)) / WIDTH];
+        }
+    } else {
+        #[unroll]
+        for row in 0..ROWS {
+            #[unroll]
+            for at in 0..WIDTH {
+                if let Some(item) = items.get(start + first(row) + at) { rows[row][at] = item; }
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 //! The shape and strides of a view, and the arithmetic on them that the host and kernels share.
 
-use crate::device::marker::bad_index;
+use crate::device::marker::{bad_index, view_offset};
 use crate::device::unrolled::unrolled;
 use std::ops::Range;
 
@@ -134,7 +134,7 @@ impl<const D: usize> Axes<D> {
         unrolled!(axis < D => {
             offset = offset.wrapping_add(index[axis].wrapping_mul(self.strides[axis]));
         });
-        offset
+        view_offset(offset)
     }
 
     #[inline(always)]

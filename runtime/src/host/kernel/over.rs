@@ -43,6 +43,12 @@ impl Kernel {
         }
     }
 
+    /// For benchmarks.
+    #[doc(hidden)]
+    pub fn __over(&'static self) -> &'static Kernel {
+        self.over()
+    }
+
     /// Itself, and its other form if it has one.
     pub(crate) fn forms(&self) -> impl Iterator<Item = &Kernel> {
         let other = match &self.role {

@@ -6,7 +6,6 @@ use super::{Config, Dims, cannot_launch, limits};
 use crate::backend::Shape;
 use crate::host::kernel::{Handled, note_over};
 use crate::{Error, ErrorKind, Kernel, Result, Stream};
-use std::borrow::Borrow;
 
 /// The extent of a launch, from [`over`].
 #[derive(Clone, Copy, Debug)]
@@ -114,7 +113,7 @@ pub trait Chevrons<'a> {
     fn of<K: Handled>(self) -> Config<'a>;
 }
 
-impl<'a, 'longer: 'a> Chevrons<'a> for Config<'longer> {
+impl<'a> Chevrons<'a> for Config<'a> {
     #[inline(always)]
     fn of<K: Handled>(self) -> Config<'a> {
         self
@@ -148,34 +147,28 @@ impl Alone for Over {
     }
 }
 
-/// The first of two values between the chevrons.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` and `{Second}` cannot stand between a launch's chevrons",
-    label = "expected `grid, block`, or `over(n), &stream`",
-    note = "a size is an integer, or a tuple of two or three"
-)]
-pub trait First<Second> {
-    type Both;
+/// The first of two values between the chevrons. rustc prefers the inherent method where it applies.
+pub struct First<T>(pub T);
 
-    fn and(self, second: Second) -> Self::Both;
-}
-
-#[diagnostic::do_not_recommend]
-impl<Grid: Dims, Block: Dims> First<Block> for Grid {
-    type Both = Config<'static>;
-
+impl First<Over> {
     #[inline]
-    fn and(self, block: Block) -> Config<'static> {
-        Config::new(self, block)
+    pub fn and(self, stream: &Stream) -> OverConfig<'_> {
+        OverConfig(Config::over(self.0, Some(stream)))
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl<'a, S: Borrow<Stream>> First<&'a S> for Over {
-    type Both = OverConfig<'a>;
+pub trait FirstIsGrid<Grid> {
+    fn and<'a>(self, block: impl Dims) -> Config<'a>
+    where
+        Grid: Dims;
+}
 
+impl<Grid> FirstIsGrid<Grid> for First<Grid> {
     #[inline]
-    fn and(self, stream: &'a S) -> OverConfig<'a> {
-        OverConfig(Config::over(self, Some(stream.borrow())))
+    fn and<'a>(self, block: impl Dims) -> Config<'a>
+    where
+        Grid: Dims,
+    {
+        Config::new(self.0, block)
     }
 }

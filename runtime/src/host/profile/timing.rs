@@ -135,12 +135,10 @@ fn note(queue: &Queue, spans: Arc<[Span]>, end: Option<Event>) {
     };
     let mut lane = lock(profile.clocks.lane(row.device, queue));
     lane.pending.push_back((spans, end));
-    let kept = if row.device.is_native() {
-        0
-    } else {
-        MOST_PENDING
-    };
-    let excess = lane.pending.len().saturating_sub(kept);
+    // What has finished is read now, so that a crash loses only the launches that were under way.
+    let is_finished = |(_, end): &&Pending| matches!(end.is_complete(), Ok(true));
+    let finished = lane.pending.iter().take_while(is_finished).count();
+    let excess = finished.max(lane.pending.len().saturating_sub(MOST_PENDING));
     lane.read(queue, excess);
 }
 

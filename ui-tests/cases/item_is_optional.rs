@@ -1,8 +1,6 @@
 use chevrons::prelude::*;
 
 #[kernel]
-fn k(out: &mut [f32]) {
-    out[0] = 1.0;
-}
+fn k(_y: Option<&mut f32>) {}
 
 fn main() {}

@@ -1,6 +1,8 @@
 use chevrons::prelude::*;
 
 #[kernel]
-fn k(scale: &f32) {}
+fn k(v: ViewMut<f32, 2>) {
+    v[1] = 0.0;
+}
 
 fn main() {}

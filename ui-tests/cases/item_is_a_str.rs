@@ -1,0 +1,6 @@
+use chevrons::prelude::*;
+
+#[kernel]
+fn k(_name: &str) {}
+
+fn main() {}

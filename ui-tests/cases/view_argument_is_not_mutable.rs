@@ -1,0 +1,9 @@
+use chevrons::prelude::*;
+
+#[kernel]
+fn k(_v: ViewMut<f32, 2>) {}
+
+fn main() -> chevrons::Result<()> {
+    let y = Buffer::<f32>::zeroed(4)?;
+    launch!(k<<<over(4)>>>(y.view([2, 2])?))
+}
