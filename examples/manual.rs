@@ -8,6 +8,12 @@ mod pages {
     #[doc = include_str!("../docs/tutorial.md")]
     struct Tutorial;
 
+    #[doc = include_str!("../docs/arguments.md")]
+    struct Arguments;
+
+    #[doc = include_str!("../docs/algorithms.md")]
+    struct Algorithms;
+
     #[doc = include_str!("../docs/foreign.md")]
     struct Foreign;
 

@@ -1,117 +1,103 @@
-//! Enums, options and iterators: a ray tracer that writes `spheres.png`, or the file named.
+//! Other crates in a kernel: a ray tracer on `glam` and `rand` that writes `spheres.png`, or the
+//! file named.
 
 use chevrons::prelude::*;
+use glam::{Vec2, Vec3, vec2, vec3};
+use rand::{Rng, RngExt};
 use std::error::Error;
 use std::{env, fs};
 
-mod scene {
-    use std::array::from_fn;
+/// Rays for each pixel. More give smoother edges and shadows.
+const SAMPLES: u32 = 4;
 
-    pub type Vector = [f32; 3];
+#[derive(Clone, Copy)]
+enum Surface {
+    Matte(Vec3),
+    Chequered,
+    Mirror { keeps: f32 },
+}
 
-    fn dot(a: Vector, b: Vector) -> f32 {
-        a.iter().zip(b).map(|(a, b)| a * b).sum()
-    }
+#[derive(Clone, Copy)]
+struct Sphere {
+    centre: Vec3,
+    radius: f32,
+    surface: Surface,
+}
 
-    /// `a + b * scale`.
-    fn along(a: Vector, b: Vector, scale: f32) -> Vector {
-        from_fn(|axis| a[axis] + b[axis] * scale)
-    }
-
-    fn unit(a: Vector) -> Vector {
-        along([0.0; 3], a, dot(a, a).sqrt().recip())
-    }
-
-    /// With a `repr`, an enum can be read from a buffer.
-    #[derive(Clone, Copy)]
-    #[repr(u8)]
-    pub enum Surface {
-        Matte(Vector),
-        Chequered,
-        Mirror { keeps: f32 },
-    }
-
-    #[derive(Clone, Copy)]
-    pub struct Sphere {
-        pub centre: Vector,
-        pub radius: f32,
-        pub surface: Surface,
-    }
-
-    impl Sphere {
-        fn distance(&self, from: Vector, direction: Vector) -> Option<f32> {
-            let offset = along(self.centre, from, -1.0);
-            let closest = dot(offset, direction);
-            let inside = self.radius.powi(2) - dot(offset, offset) + closest * closest;
-            let distance = closest - (inside >= 0.0).then(|| inside.sqrt())?;
-            (distance > 1e-2).then_some(distance)
-        }
-    }
-
-    fn first_hit(spheres: &[Sphere], from: Vector, direction: Vector) -> Option<(f32, &Sphere)> {
-        spheres
-            .iter()
-            .filter_map(|sphere| Some((sphere.distance(from, direction)?, sphere)))
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-    }
-
-    pub fn trace(spheres: &[Sphere], direction: Vector) -> Vector {
-        let sun = unit([-1.0, 2.0, -1.0]);
-        let (mut from, mut direction, mut strength) = ([0.0; 3], unit(direction), 1.0);
-        for _bounce in 0..4 {
-            let Some((distance, sphere)) = first_hit(spheres, from, direction) else {
-                break;
-            };
-            from = along(from, direction, distance);
-            let normal = unit(along(from, sphere.centre, -1.0));
-            let colour = match sphere.surface {
-                Surface::Matte(colour) => colour,
-                Surface::Chequered if (from[0].floor() + from[2].floor()) % 2.0 == 0.0 => [0.9; 3],
-                Surface::Chequered => [0.2; 3],
-                Surface::Mirror { keeps } => {
-                    direction = along(direction, normal, -2.0 * dot(direction, normal));
-                    strength *= keeps;
-                    continue;
-                }
-            };
-            let lit = first_hit(spheres, from, sun).map_or(dot(normal, sun).max(0.0), |_| 0.0);
-            return colour.map(|channel| channel * strength * (0.15 + 0.85 * lit));
-        }
-        along([0.7, 0.8, 1.0], [-0.5, -0.35, 0.0], direction[1]).map(|sky| sky * strength)
+impl Sphere {
+    fn distance(&self, from: Vec3, direction: Vec3) -> Option<f32> {
+        let offset = self.centre - from;
+        let closest = offset.dot(direction);
+        let inside = self.radius.powi(2) - offset.length_squared() + closest * closest;
+        let distance = closest - (inside >= 0.0).then(|| inside.sqrt())?;
+        (distance > 1e-2).then_some(distance)
     }
 }
-use scene::{Sphere, Surface, trace};
+
+fn first_hit(spheres: &[Sphere], from: Vec3, direction: Vec3) -> Option<(f32, &Sphere)> {
+    spheres
+        .iter()
+        .filter_map(|sphere| Some((sphere.distance(from, direction)?, sphere)))
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+fn trace(spheres: &[Sphere], mut direction: Vec3, random: &mut impl Rng) -> Vec3 {
+    let (mut from, mut strength) = (Vec3::ZERO, 1.0);
+    for _bounce in 0..4 {
+        let Some((distance, sphere)) = first_hit(spheres, from, direction) else {
+            break;
+        };
+        from += direction * distance;
+        let normal = (from - sphere.centre).normalize();
+        let colour = match sphere.surface {
+            Surface::Matte(colour) => colour,
+            Surface::Chequered if (from.x.floor() + from.z.floor()) % 2.0 == 0.0 => {
+                Vec3::splat(0.9)
+            }
+            Surface::Chequered => Vec3::splat(0.2),
+            Surface::Mirror { keeps } => {
+                (direction, strength) = (direction.reflect(normal), strength * keeps);
+                continue;
+            }
+        };
+        // Each ray sees another point of the sun, which softens the shadows.
+        let sun = (vec3(-1.0, 2.0, -1.0) + 0.3 * Vec3::from_array(random.random())).normalize();
+        let lit = first_hit(spheres, from, sun).map_or(normal.dot(sun).max(0.0), |_| 0.0);
+        return colour * strength * (0.15 + 0.85 * lit);
+    }
+    (vec3(0.7, 0.8, 1.0) - vec3(0.5, 0.35, 0.0) * direction.y) * strength
+}
 
 #[kernel]
-fn render(spheres: &[Sphere], pixels: SliceMut<[u8; 3]>) {
+fn render(spheres: &[Sphere], pixel: &mut [u8; 3]) {
     let (at, size) = (global_idx(), global_dim());
-    let centred = |at: usize, size: usize| at as f32 - size as f32 / 2.0;
-    let colour = trace(
-        spheres,
-        [centred(at.x, size.x), -centred(at.y, size.y), size.y as f32],
-    );
-    pixels[at.y * size.x + at.x] = colour.map(|channel| (channel.sqrt() * 255.0) as u8);
+    let mut random = Philox::new(0, (at.y * size.x + at.x) as u64);
+    let corner = vec2(at.x as f32, at.y as f32) - vec2(size.x as f32, size.y as f32) / 2.0;
+    let samples = (0..SAMPLES).map(|_| {
+        let point = corner + Vec2::from_array(random.random());
+        let direction = vec3(point.x, -point.y, size.y as f32).normalize();
+        trace(spheres, direction, &mut random)
+    });
+    let colour = samples.sum::<Vec3>() / SAMPLES as f32;
+    *pixel = (colour.map(f32::sqrt) * 255.0).as_u8vec3().into();
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
     let spheres = [
         ([0.0, -101.0, 5.0], 100.0, Surface::Chequered),
         ([0.0, 0.0, 5.0], 1.0, Surface::Mirror { keeps: 0.8 }),
-        ([-1.7, -0.4, 4.0], 0.6, Surface::Matte([0.9, 0.2, 0.1])),
-        ([1.5, -0.5, 3.6], 0.5, Surface::Matte([0.1, 0.5, 0.9])),
+        ([-1.7, -0.4, 4.0], 0.6, Surface::Matte(vec3(0.9, 0.2, 0.1))),
+        ([1.5, -0.5, 3.6], 0.5, Surface::Matte(vec3(0.1, 0.5, 0.9))),
     ];
-    let spheres = spheres.map(|(centre, radius, surface)| Sphere {
-        centre,
+    let spheres = Buffer::from_slice(&spheres.map(|(centre, radius, surface)| Sphere {
+        centre: centre.into(),
         radius,
         surface,
-    });
-    let (width, height) = (480, 320);
-    let (spheres, mut pixels) = (
-        Buffer::from_slice(&spheres)?,
-        Buffer::zeroed((width * height) as usize)?,
-    );
+    }))?;
+    let (width, height) = (300, 200);
+    let mut pixels = Buffer::zeroed((width * height) as usize)?;
 
-    launch!(render<<<(width / 16, height / 16), (16, 16)>>>(&spheres, &mut pixels))?;
+    launch!(render<<<over((width, height))>>>(&spheres, pixels.each_mut()))?;
 
     let path = env::args().nth(1).unwrap_or("spheres.png".into());
     let mut encoder = png::Encoder::new(fs::File::create(&path)?, width, height);

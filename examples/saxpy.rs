@@ -3,11 +3,8 @@
 use chevrons::prelude::*;
 
 #[kernel]
-fn saxpy(a: f32, x: &[f32], y: SliceMut<f32>) {
-    let i = global_idx().x;
-    if i < y.len() {
-        y[i] = a * x[i] + y[i];
-    }
+fn saxpy(a: f32, x: &f32, y: &mut f32) {
+    *y += a * x;
 }
 
 fn main() -> chevrons::Result<()> {
@@ -15,7 +12,7 @@ fn main() -> chevrons::Result<()> {
     let x = Buffer::from_slice(&vec![1.0; n])?;
     let mut y = Buffer::from_slice(&vec![2.0; n])?;
 
-    launch!(saxpy<<<n.div_ceil(256), 256>>>(2.0, &x, &mut y))?;
+    launch!(saxpy<<<over(n)>>>(2.0, x.each(), y.each_mut()))?;
 
     assert_eq!(y.to_vec()?, vec![4.0; n]);
     println!("saxpy of {n} elements ran on {}", Device::current()?);

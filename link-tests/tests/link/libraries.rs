@@ -42,11 +42,15 @@ fn main() {
         Ok(square) => println!("{square} after {:?}", kernels::CALLS.read()),
         Err(error) => println!("{error}"),
     }
+    match chevrons::Buffer::from_slice(&[1u8, 2]).and_then(|values| values.sum()) {
+        Ok(sum) => println!("{sum}"),
+        Err(error) => println!("{error}"),
+    }
 }
 "#;
 
 #[test]
-fn its_kernels_call_libm_and_a_generic_one_asks_for_one_line() {
+fn its_kernels_call_libm_and_a_generic_one_or_an_algorithm_asks_for_one_line() {
     let (chevrons, library) = (snapshot(), TempDir::new().unwrap());
     let manifest = format!(
         "package = {{ name = \"kernels\", edition = \"2024\" }}\nlib.path = \"lib.rs\"\n\
@@ -65,12 +69,11 @@ fn its_kernels_call_libm_and_a_generic_one_asks_for_one_line() {
     let line = "chevrons::embed_kernels!();";
     let without = run(PROGRAM);
     assert!(without.starts_with("Ok(24.0)\n"), "{without}");
-    assert!(
-        without.contains("`bare`") && without.contains(line),
-        "{without}"
-    );
+    for advice in ["`bare`", line] {
+        assert_eq!(without.matches(advice).count(), 2, "{without}");
+    }
     assert_eq!(
         run(&format!("{line}{PROGRAM}")),
-        "Ok(24.0)\n9 after Ok(1)\n"
+        "Ok(24.0)\n9 after Ok(1)\n3\n"
     );
 }

@@ -20,9 +20,10 @@ const GENERAL: [&str; 4] = [
 ];
 
 /// The tests that launch the most kinds of kernel. The rest are about the host, or only compute.
-const SANITIZED: [&str; 9] = [
+const SANITIZED: [&str; 10] = [
     "cooperation",
     "kernels",
+    "parallel",
     "against_cuda",
     "gpt2_model",
     "tools",
@@ -62,8 +63,10 @@ impl Plan<'_> {
     pub fn benchmarks(&self) -> Result<Vec<Step>> {
         let mut names = self.names(BENCHES)?;
         // The others time the GPU.
-        names.sort_by_key(|name| name == "cpu");
-        let steps = names.iter().map(|name| self.bench(name, !self.real_gpu));
+        names.sort_by_key(|name| name.starts_with("cpu"));
+        // Its large problems take minutes, and no GPU changes them.
+        let is_small = |name: &str| !self.real_gpu || name == "cpu_algorithms";
+        let steps = names.iter().map(|name| self.bench(name, is_small(name)));
         Ok(self.chosen(steps))
     }
 

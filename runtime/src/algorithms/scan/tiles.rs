@@ -96,7 +96,9 @@ fn scan_tiles<T: Storable, C: Fn(T, T) -> T, const WIDTH: usize, const ROWS: usi
         for row in 0..ROWS {
             #[unroll]
             for at in 0..WIDTH {
-                if let Some(item) = items.get(start + first(row) + at) { rows[row][at] = item; }
+                if let Some(item) = items.get(start + first(row) + at) {
+                    rows[row][at] = item;
+                }
             }
         }
     }
