@@ -48,6 +48,7 @@ pub struct Program {
     module: Module,
     options: Options,
     is_recursive: bool,
+    cooperation: Option<(&'static str, Option<Location>)>,
     /// What it asks of a device.
     pub needs: Needs,
     general: OnceLock<General>,
@@ -70,9 +71,14 @@ impl Program {
             checked("unchecked", &mut module, passes::unchecked::run);
         }
         checked("inline", &mut module, passes::inline::run);
-        match options.is_over {
-            true => checked("positions", &mut module, passes::positions::over_extent),
-            false => checked("positions", &mut module, passes::positions::in_grid),
+        let mut cooperation = None;
+        if options.is_over {
+            checked("prune", &mut module, passes::prune::run);
+            cooperation = passes::positions::cooperation(&module)
+                .map(|(what, at)| (what, at.map(|at| module.locations[at].clone())));
+            checked("positions", &mut module, passes::positions::over_extent);
+        } else {
+            checked("positions", &mut module, passes::positions::in_grid);
         }
         checked("view offsets", &mut module, passes::view_offsets::run);
         checked("null edges", &mut module, passes::null_edges::run);
@@ -87,6 +93,7 @@ impl Program {
             module,
             options,
             is_recursive,
+            cooperation,
         }
     }
 
@@ -146,10 +153,10 @@ impl Program {
         cpp::support::nvrtc_options(self.options.fmad, self.options.fast_math)
     }
 
-    /// The first thing that its threads do together, and where.
+    /// If it is launched over an extent, the first thing in it that needs blocks, and where.
     pub fn cooperation(&self) -> Option<(&'static str, Option<&Location>)> {
-        let (what, at) = passes::positions::cooperation(&self.module)?;
-        Some((what, at.map(|at| &self.module.locations[at])))
+        let (what, at) = self.cooperation.as_ref()?;
+        Some((what, at.as_ref()))
     }
 
     /// Whether any of its functions can call itself.

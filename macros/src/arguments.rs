@@ -72,6 +72,7 @@ fn kernel_side(
     let (parameters, _, bounds) = generics.split_for_impl();
     quote! {
         unsafe impl #parameters #private::Composite for #ty #bounds {
+            type Raced = ::core::primitive::u8;
             const DECLARED: #private::Declared = #private::Declared::of_parts(&[#(#declared),*]);
 
             #[inline(always)]

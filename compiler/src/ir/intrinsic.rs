@@ -150,6 +150,8 @@ intrinsics! {
     BlockSize "block_size" "w>w" PURE "block_size($0)";
     GridSize "grid_size" "w>w" PURE "grid_size($0)";
     GlobalSize "global_size" "w>l" PURE "global_size($0)";
+    // One of the first four, where the user's code has asked for it.
+    Asked "asked" "w>w" PURE "$0";
     DynamicSharedBytes "dynamic_shared_bytes" ">l" PURE "dynamic_shared_bytes()";
 
     Barrier "barrier" ">" BARRIER "barrier()";

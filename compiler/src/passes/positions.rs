@@ -15,6 +15,9 @@ type Triple = [Operand; 3];
 pub fn in_grid(module: &mut Module) {
     for function in module.functions.values_mut() {
         replace(function, |function, op, axis, code| {
+            if op == Intrinsic::Asked {
+                return Some(axis);
+            }
             (op == Intrinsic::GlobalSize).then(|| {
                 let sizes = [Intrinsic::GridSize, Intrinsic::BlockSize].map(|op| {
                     let size = add(function, code, Op::Intrinsic(op), &[axis], Type::I32);
@@ -26,7 +29,8 @@ pub fn in_grid(module: &mut Module) {
     }
 }
 
-/// Makes the kernel run once for each position of an extent.
+/// Makes the kernel run once for each position of an extent. It has been pruned, and is of no use if it
+/// has any [`cooperation`].
 pub fn over_extent(module: &mut Module) {
     let parameter = module.parameters.push(Parameter {
         name: "extent".into(),
@@ -65,8 +69,7 @@ pub fn over_extent(module: &mut Module) {
         };
         replace(function, |function, op, axis, code| {
             let all = match op {
-                Intrinsic::BlockIndex => unswapped(function, code, op, 0),
-                Intrinsic::GridSize => unswapped(function, code, op, 1),
+                Intrinsic::BlockIndex => unswapped(function, code),
                 Intrinsic::GlobalSize => extent,
                 _ => return None,
             };
@@ -84,7 +87,7 @@ pub fn over_extent(module: &mut Module) {
     }
 }
 
-/// The first barrier or warp call, or else the first use of shared memory.
+/// The first barrier or warp call, or else use of shared memory, or else question about the blocks.
 pub fn cooperation(module: &Module) -> Option<(&'static str, Option<LocationId>)> {
     let instructions = || module.functions.values().flat_map(Function::instructions);
     let wait = instructions().find_map(|it| match it.op {
@@ -97,7 +100,11 @@ pub fn cooperation(module: &Module) -> Option<(&'static str, Option<LocationId>)
     let is_shared = |it: &Operand| matches!(it, Operand::Address(Symbol::Shared(_), _));
     let access = instructions().find(|it| it.operands.iter().any(is_shared));
     let shared = ("has shared memory", access.and_then(|it| it.at));
+    let question = instructions().find(|it| it.op == Op::Intrinsic(Intrinsic::Asked));
+    let asks =
+        "asks about its block or lane, where only `global_idx` and `global_dim` have a meaning";
     wait.or((!module.shared.is_empty()).then_some(shared))
+        .or(question.map(|it| (asks, it.at)))
 }
 
 const WIDEN: Op = Op::Cast(Cast::ZeroExtend);
@@ -132,15 +139,10 @@ fn along(
     choose(function, code, (Compare::Eq, axis, word(0)), x, later)
 }
 
-/// A register of the grid, in the extent's order of axes. It is `flat` along those that have no length.
-fn unswapped(
-    function: &mut Function,
-    code: &mut Vec<Instruction>,
-    op: Intrinsic,
-    flat: u32,
-) -> Triple {
+/// The block's index, in the extent's order of axes.
+fn unswapped(function: &mut Function, code: &mut Vec<Instruction>) -> Triple {
     let block @ [width, height, depth] = registers(function, code, Intrinsic::BlockSize);
-    let [x, y, z] = registers(function, code, op);
+    let [x, y, z] = registers(function, code, Intrinsic::BlockIndex);
     let mut pick = |test, then, otherwise| choose(function, code, test, then, otherwise);
     let is_tall = (Compare::ULt, width, height);
     let is_deep = (Compare::ULt, pick(is_tall, height, width), depth);
@@ -150,7 +152,7 @@ fn unswapped(
         pick(is_deep, y, second),
         pick(is_deep, x, z),
     ];
-    [0, 1, 2].map(|axis| pick((Compare::Eq, block[axis], word(1)), word(flat), all[axis]))
+    [0, 1, 2].map(|axis| pick((Compare::Eq, block[axis], word(1)), word(0), all[axis]))
 }
 
 fn load_extent(function: &mut Function, code: &mut Vec<Instruction>, id: ParameterId) -> Triple {
@@ -169,7 +171,7 @@ fn load_extent(function: &mut Function, code: &mut Vec<Instruction>, id: Paramet
 /// Starts the kernel with `code`, and with a return for the threads that have no position.
 fn keep_within(function: &mut Function, mut code: Vec<Instruction>, extent: Triple) {
     let factors = [
-        unswapped(function, &mut code, Intrinsic::BlockIndex, 0),
+        unswapped(function, &mut code),
         registers(function, &mut code, Intrinsic::BlockSize),
         registers(function, &mut code, Intrinsic::ThreadIndex),
     ];

@@ -48,7 +48,7 @@ impl Parameter {
         let statements = match &self.passing {
             Passing::Value => {
                 return Packed {
-                    ty: self.ty.to_token_stream(),
+                    ty: parameter,
                     generics: Vec::new(),
                     bounds,
                     statements: quote!(let #raw = unsafe { #private::ByValue::new(&#argument) };),

@@ -10,37 +10,53 @@ fn dim3([x, y, z]: [u32; 3]) -> Dim3 {
     Dim3 { x, y, z }
 }
 
+/// Tells the compiler that a kernel depends on how its threads are cut into blocks.
+#[inline]
+fn asked(number: u32) -> u32 {
+    match on_device() {
+        true => intrinsic!(pure "asked"(number) -> u32),
+        false => number,
+    }
+}
+
 macro_rules! registers {
-    ($($(#[$doc:meta])* $name:ident: $field:ident, $word:literal;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident: $raw:ident, $field:ident, $word:literal;)*) => {$(
+        #[inline]
+        #[track_caller]
+        fn $raw() -> [u32; 3] {
+            match on_device() {
+                true => [
+                    intrinsic!(pure $word(0u32) -> u32),
+                    intrinsic!(pure $word(1u32) -> u32),
+                    intrinsic!(pure $word(2u32) -> u32),
+                ],
+                false => cpu::position().$field,
+            }
+        }
+
         $(#[$doc])*
         ///
         /// # Panics
         ///
-        /// Outside a kernel.
+        /// Outside a kernel. A launch [`over`](crate::over) an extent refuses it.
         #[inline]
         #[track_caller]
         pub fn $name() -> Dim3 {
-            if on_device() {
-                return dim3([
-                    intrinsic!(pure $word(0u32) -> u32),
-                    intrinsic!(pure $word(1u32) -> u32),
-                    intrinsic!(pure $word(2u32) -> u32),
-                ]);
-            }
-            dim3(cpu::position().$field)
+            let [x, y, z] = $raw();
+            dim3([asked(x), asked(y), asked(z)])
         }
     )*};
 }
 
 registers! {
     /// The thread's position in its block: CUDA's `threadIdx`. [`Dim3`] has an example.
-    thread_idx: thread, "thread_index";
+    thread_idx: thread, thread, "thread_index";
     /// The block's position in the grid: CUDA's `blockIdx`. [`Dim3`] has an example.
-    block_idx: block, "block_index";
+    block_idx: block, block, "block_index";
     /// The number of threads in a block: CUDA's `blockDim`.
-    block_dim: block_dim, "block_size";
+    block_dim: threads, block_dim, "block_size";
     /// The number of blocks in the grid: CUDA's `gridDim`.
-    grid_dim: grid_dim, "grid_size";
+    grid_dim: blocks, grid_dim, "grid_size";
 }
 
 /// `a * b + c` on numbers of 32 bits, which cannot overflow and so is never checked.
@@ -57,9 +73,7 @@ fn scaled(a: usize, b: usize, c: usize) -> usize {
 #[inline]
 #[track_caller]
 pub fn global_idx() -> Dim3 {
-    let block = block_idx();
-    let size = block_dim();
-    let thread = thread_idx();
+    let (block, size, thread) = (dim3(block()), dim3(threads()), dim3(thread()));
     Dim3 {
         x: scaled(block.x, size.x, thread.x),
         y: scaled(block.y, size.y, thread.y),

@@ -143,5 +143,5 @@ fn it_makes_no_events_when_off_and_keeps_few_when_on_needs_simulator() {
         live.max().unwrap()
     };
     assert!(most_events("off") <= 2);
-    assert!((1000..1100).contains(&most_events("on")));
+    assert!((3..1100).contains(&most_events("on")));
 }

@@ -6,15 +6,12 @@ use chevrons::prelude::*;
 use chevrons::{BufferUse, ErrorKind, ParameterKind};
 
 #[inline(never)]
-fn seen() -> [[usize; 3]; 3] {
-    let axes = |it: Dim3| [it.x, it.y, it.z];
-    let [block, size, thread] = [block_idx(), block_dim(), thread_idx()].map(axes);
-    let by_hand = std::array::from_fn(|axis| block[axis] * size[axis] + thread[axis]);
-    [axes(global_idx()), by_hand, axes(global_dim())]
+fn seen() -> [[usize; 3]; 2] {
+    [global_idx(), global_dim()].map(|it| [it.x, it.y, it.z])
 }
 
 #[kernel]
-fn survey(visits: &mut u32, out: &mut [[usize; 3]; 3]) {
+fn survey(visits: &mut u32, out: &mut [[usize; 3]; 2]) {
     (*visits, *out) = (*visits + 1, seen());
 }
 
@@ -37,7 +34,7 @@ fn each_position_runs_once_and_has_its_own_element() {
             assert_eq!(visits.to_vec()?, vec![1; w * h * d]);
             for (i, got) in out.to_vec()?.into_iter().enumerate() {
                 let at = [i % w, i / w % h, i / w / h];
-                assert_eq!(got, [at, at, [w, h, d]]);
+                assert_eq!(got, [at, [w, h, d]]);
             }
         }
         Ok(())
@@ -246,6 +243,58 @@ fn threads_that_cooperate_are_refused() {
             &["has shared memory"],
         );
         launch!(meets<<<1, 1>>>())
+    });
+}
+
+#[test]
+fn a_kernel_that_asks_about_its_block_is_refused() {
+    #[kernel]
+    fn asks<const WHAT: usize>(out: &mut usize) {
+        *out = match WHAT {
+            0 => thread_idx().x, // <thread>
+            1 => block_idx().y,
+            2 => block_dim().z,
+            3 => grid_dim().x,
+            _ => lane_id(),
+        };
+    }
+    everywhere(|| {
+        let mut out = Buffer::zeroed(1)?;
+        assert_error(
+            launch!(asks::<0><<<over(1)>>>(out.each_mut())),
+            &["`global_idx`", &line_of!("items.rs", "thread")],
+        );
+        for result in [
+            launch!(asks::<1><<<over(1)>>>(out.each_mut())),
+            launch!(asks::<2><<<over(1)>>>(out.each_mut())),
+            launch!(asks::<3><<<over(1)>>>(out.each_mut())),
+            launch!(asks::<4><<<over(1)>>>(out.each_mut())),
+        ] {
+            assert_error(result, &["asks about its block or lane"]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_function_pointer_reaches_the_extent() {
+    #[inline(never)]
+    fn width() -> usize {
+        global_dim().x
+    }
+    #[inline(never)]
+    fn column() -> usize {
+        global_idx().x
+    }
+    #[kernel]
+    fn picks(out: &mut usize) {
+        *out = [width as fn() -> usize, column][*out]();
+    }
+    everywhere(|| {
+        let mut out = Buffer::from_slice(&[0, 1, 1])?;
+        launch!(picks<<<over(3)>>>(out.each_mut()))?;
+        assert_eq!(out.to_vec()?, [3, 1, 2]);
+        Ok(())
     });
 }
 

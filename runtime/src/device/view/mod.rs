@@ -64,9 +64,8 @@ pub struct ViewMut<'a, T, const D: usize> {
     memory: PhantomData<&'a ()>,
 }
 
+// It is not `Send`, which would let one on the host reach a kernel within a value or a buffer.
 // SAFETY: it stands for a `&[T]`.
-unsafe impl<T: Sync, const D: usize> Send for View<'_, T, D> {}
-// SAFETY: likewise.
 unsafe impl<T: Sync, const D: usize> Sync for View<'_, T, D> {}
 
 type Plain<T> = T;

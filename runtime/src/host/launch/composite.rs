@@ -37,6 +37,9 @@ impl<T> Returns for fn(&'static ()) -> T {
     note = "put the contents in a `Buffer`, and take that as `&[T]`"
 )]
 pub unsafe trait Composite {
+    /// The type that threads can race on through it, unless its argument answers for that.
+    type Raced;
+
     const DECLARED: Declared;
 
     /// Has the contract of a [`Cursor`]'s methods.
@@ -123,12 +126,14 @@ unsafe fn axes<const D: usize>(cursor: &mut Cursor) -> Axes<D> {
     Axes { shape, strides }
 }
 
-/// Each has the kind of its elements, then any more parts, and how it is read.
+/// Each has the kind of its elements and its `Raced`, then any more parts, and how it is read.
 macro_rules! composites {
-    ($([$($generics:tt)*] $ty:ty: $kind:ident $(, $part:literal $part_type:ty)* => |$cursor:ident, $name:ident| $read:expr;)*) => {$(
+    ($([$($generics:tt)*] $ty:ty: $kind:ident[$raced:ty] $(, $part:literal $part_type:ty)* => |$cursor:ident, $name:ident| $read:expr;)*) => {$(
         // SAFETY: each reads its parts in their order.
         #[diagnostic::do_not_recommend]
         unsafe impl<'a, $($generics)*> Composite for $ty {
+            type Raced = $raced;
+
             const DECLARED: Declared = Declared::of_parts(&[
                 Declared::new::<T>(ParameterKind::$kind),
                 $(Declared::new::<$part_type>(ByValue).named($part),)*
@@ -143,15 +148,15 @@ macro_rules! composites {
     )*};
 }
 composites! {
-    [T] &'a T: Item => |cursor, name| &*cursor.item::<T, false>(name);
-    [T] &'a mut T: ItemMut => |cursor, name| &mut *cursor.item::<T, true>(name);
-    [T] &'a mut [T]: ChunksMut, "chunk" usize => |cursor, name| &mut *cursor.chunk(name);
-    [T] Option<&'a [T]>: Slice, "is_some" bool =>
+    [T] &'a T: Item[u8] => |cursor, name| &*cursor.item::<T, false>(name);
+    [T] &'a mut T: ItemMut[u8] => |cursor, name| &mut *cursor.item::<T, true>(name);
+    [T] &'a mut [T]: ChunksMut[u8], "chunk" usize => |cursor, name| &mut *cursor.chunk(name);
+    [T] Option<&'a [T]>: Slice[u8], "is_some" bool =>
         |cursor, name| Some(cursor.slice(name)).filter(|_| cursor.number(true));
-    [T] Option<SliceMut<'a, T>>: SliceMut, "is_some" bool =>
+    [T] Option<SliceMut<'a, T>>: SliceMut[T], "is_some" bool =>
         |cursor, name| Some(cursor.slice_mut(name)).filter(|_| cursor.number(true));
-    [T, const D: usize] View<'a, T, D>: Slice, "shape" [usize; D], "strides" [usize; D], "density" u8 =>
+    [T, const D: usize] View<'a, T, D>: Slice[u8], "shape" [usize; D], "strides" [usize; D], "density" u8 =>
         |cursor, name| View::from_raw(cursor.slice::<T>(name).as_ptr().cast_mut(), axes(cursor));
-    [T, const D: usize] ViewMut<'a, T, D>: SliceMut, "shape" [usize; D], "strides" [usize; D], "density" u8 =>
+    [T, const D: usize] ViewMut<'a, T, D>: SliceMut[u8], "shape" [usize; D], "strides" [usize; D], "density" u8 =>
         |cursor, name| ViewMut::from_raw(cursor.slice_mut(name).as_ptr(), axes(cursor));
 }

@@ -16,7 +16,8 @@ pub struct Over([i128; 3]);
 ///
 /// A thread's position is its [`global_idx`](crate::global_idx), and the extent is
 /// [`global_dim`](crate::global_dim). The runtime chooses the blocks, differently for each device.
-/// So a kernel that has barriers, warp calls or shared memory is refused.
+/// So a kernel that has barriers, warp calls or shared memory is refused, and so is one that asks for
+/// `thread_idx`, `block_idx`, `block_dim`, `grid_dim` or `lane_id`.
 ///
 /// ```
 /// use chevrons::prelude::*;

@@ -5,13 +5,13 @@
     reason = "only generated code sees these items"
 )]
 
-use super::composite::{Passes, density};
+use super::composite::{Composite, Passes, density};
 use super::raw::{Both, ByValue, Flat, Raw};
 use super::{Config, cannot_launch};
 use crate::device::view::Axes;
 use crate::host::memory::{Allocation, Named, RawSlice, Use};
 use crate::{BufferView, BufferViewMut, ChunksMut, Each, EachMut, Error, ErrorKind, Kernel};
-use crate::{ReadArg, Result, SliceMut, Storable, View, ViewMut, WriteArg};
+use crate::{Element, ReadArg, Result, SliceMut, Storable, View, ViewMut, WriteArg};
 use std::marker::PhantomData;
 
 /// The launch that arguments are being packed for.
@@ -94,7 +94,7 @@ impl<T> Takes<T, AsValue> for T {
 }
 
 #[diagnostic::do_not_recommend]
-impl<P: super::composite::Composite, A: Supplies<P, Kinds>, Kinds> Takes<A, AsParts<Kinds>> for P {
+impl<P: Composite<Raced: Element>, A: Supplies<P, Kinds>, Kinds> Takes<A, AsParts<Kinds>> for P {
     const HAS_PARTS: bool = true;
 
     #[inline(always)]
