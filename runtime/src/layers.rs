@@ -72,6 +72,7 @@ fn layers_by_name(root: &str) -> HashMap<String, usize> {
             layers.extend(names.map(|name| (name.trim().to_owned(), layer)));
         }
     }
+    layers.insert("prelude".into(), LAYERS.len() - 1);
     for (layer, modules) in LAYERS.iter().enumerate() {
         layers.extend(modules.iter().map(|&module| (module.to_owned(), layer)));
     }

@@ -1,7 +1,8 @@
 //! A stable sort with a comparison: of each tile or run, and then merges of ever longer ones.
 //!
 //! Each step moves the items between the buffer and a spare. One that fails leaves its source whole, and
-//! that is what the buffer then gets.
+//! that is what the buffer then gets. Neighbours share one search for where their parts of a merge meet,
+//! so no item is lost to a comparison that changes its mind.
 
 use super::reduce::SHORT_RUN;
 use super::relay::{Relay, Series, sides};
@@ -40,7 +41,7 @@ pub fn sort<T: Storable, F: Fn(&T, &T) -> Ordering + Value>(
     }
     let (mut spare, mut series) = (
         Buffer::uninit(len, device)?,
-        Series::new(usize::BITS as usize, device)?,
+        Series::new(2 * usize::BITS as usize, device)?,
     );
     // SAFETY: each step writes only items, and each element from one thread.
     let mut items = unsafe { items.as_maybe_uninit() };
@@ -77,6 +78,58 @@ fn pair<T>(
     (first, second, start)
 }
 
+/// Where a part of a merge starts or ends: how many items come before it, and how many of those are
+/// of the first run.
+type Cut = (usize, usize);
+
+#[inline(always)]
+fn between<'a, T>(
+    (first, second): (SliceMut<'a, T>, SliceMut<'a, T>),
+    (start, a): Cut,
+    (end, a_end): Cut,
+) -> (SliceMut<'a, T>, SliceMut<'a, T>) {
+    let (b, b_end) = (start - a, end - a_end);
+    assert!(
+        a <= a_end && b <= b_end,
+        "the comparison is not a total order"
+    );
+    (first.slice(a..a_end), second.slice(b..b_end))
+}
+
+/// What goes into the merges' `part`th piece of `size` items.
+#[inline(always)]
+fn inputs_of<'a, T>(
+    items: SliceMut<'a, T>,
+    sorted: usize,
+    splits: &[usize],
+    (part, size): (usize, usize),
+) -> (SliceMut<'a, T>, SliceMut<'a, T>) {
+    let (first, second, pair_start) = pair(items, sorted, part * size);
+    let (start, len) = (part * size - pair_start, first.len() + second.len());
+    let end = match start + size < len {
+        true => (start + size, splits[part + 1]),
+        false => (len, first.len()),
+    };
+    between((first, second), (start, splits[part]), end)
+}
+
+#[kernel]
+fn find_splits<T: Element, F: Fn(&T, &T) -> Ordering>(
+    items: SliceMut<T>,
+    spare: SliceMut<T>,
+    size: usize,
+    sorted: usize,
+    compare: F,
+    split: &mut usize,
+    relay: Relay,
+) {
+    let Some(moves) = relay.begin() else { return };
+    let at = global_idx().x * size;
+    let (first, second, start) = pair(sides(moves, items, spare).0, sorted, at);
+    *split = block::merge_split_by(first, second, at - start, compare);
+    relay.finish(global_dim().x, moves);
+}
+
 fn in_runs<T: Element, F: Fn(&T, &T) -> Ordering + Value>(
     items: &mut BufferSliceMut<'_, T>,
     spare: &mut Buffer<T>,
@@ -88,8 +141,10 @@ fn in_runs<T: Element, F: Fn(&T, &T) -> Ordering + Value>(
     if size > 1 {
         launch!(sort_runs::<T, F><<<over(runs)>>>(items.slice(..), spare.chunks_mut(size), size, compare, series.next()))?;
     }
+    let mut splits = Buffer::zeroed_on(runs, items.device())?;
     for sorted in lengths(size, items.len()) {
-        launch!(merge_runs::<T, F><<<over(runs)>>>(items, spare, size, sorted, compare, series.next()))?;
+        launch!(find_splits::<T, F><<<over(runs)>>>(items, spare, size, sorted, compare, splits.each_mut(), series.next()))?;
+        launch!(merge_runs::<T, F><<<over(runs)>>>(items, spare, size, sorted, &splits, compare, series.next()))?;
     }
     Ok(())
 }
@@ -113,19 +168,14 @@ fn merge_runs<T: Element, F: Fn(&T, &T) -> Ordering>(
     spare: SliceMut<T>,
     size: usize,
     sorted: usize,
+    splits: &[usize],
     compare: F,
     relay: Relay,
 ) {
     let Some(moves) = relay.begin() else { return };
-    let ((from, to), own) = (sides(moves, items, spare), run(items.len(), size));
-    let (first, second, start) = pair(from, sorted, own.start);
-    block::merge_by(
-        first,
-        second,
-        to.slice(start..),
-        own.start - start..own.end - start,
-        compare,
-    );
+    let ((from, to), part) = (sides(moves, items, spare), global_idx().x);
+    let (first, second) = inputs_of(from, sorted, splits, (part, size));
+    block::merge_by(first, second, to.slice(part * size..), compare);
     relay.finish(global_dim().x, moves + 1);
 }
 
@@ -136,8 +186,12 @@ fn in_tiles<T: Element, F: Fn(&T, &T) -> Ordering + Value>(
     series: &mut Series,
 ) -> Result<()> {
     let tiles = items.len().div_ceil(tile::<T>());
+    let mut splits = Buffer::zeroed_on(tiles, items.device())?;
     for sorted in [0].into_iter().chain(lengths(tile::<T>(), items.len())) {
-        launch!(merge_tiles::<T, F><<<tiles, THREADS>>>(items, spare, sorted, compare, series.next()))?;
+        if sorted > 0 {
+            launch!(find_splits::<T, F><<<over(tiles)>>>(items, spare, tile::<T>(), sorted, compare, splits.each_mut(), series.next()))?;
+        }
+        launch!(merge_tiles::<T, F><<<tiles, THREADS>>>(items, spare, sorted, &splits, compare, series.next()))?;
     }
     Ok(())
 }
@@ -155,15 +209,16 @@ fn merge_tiles<T: Element, F: Fn(&T, &T) -> Ordering>(
     items: SliceMut<T>,
     spare: SliceMut<T>,
     sorted: usize,
+    splits: &[usize],
     compare: F,
     relay: Relay,
 ) {
     // SAFETY: each part is written before a barrier that all have passed alive, and only then read.
-    let (inputs, output, splits) = unsafe {
+    let (inputs, output, of_threads) = unsafe {
         (
             shared_uninit![T; tile::<T>()],
             shared_uninit![T; tile::<T>()],
-            shared_uninit![usize; 2],
+            shared_uninit![u16; THREADS],
         )
     };
     let Some(moves) = relay.begin() else { return };
@@ -178,31 +233,27 @@ fn merge_tiles<T: Element, F: Fn(&T, &T) -> Ordering>(
         }
         block::sort_by(output, inputs, &compare);
     } else {
-        let (first, second, pair_start) = pair(from, sorted, start);
-        let ends = [start - pair_start, start - pair_start + count];
-        // The two searches are in different warps, so that they overlap.
-        if thread % WARP_SIZE == 0 && thread / WARP_SIZE < 2 {
-            let end = ends[thread / WARP_SIZE];
-            splits[thread / WARP_SIZE] = block::merge_split_by(first, second, end, &compare);
-        }
-        if !all_alive(THREADS) {
-            return;
-        }
-        let (own_first, own_second) = (
-            splits[0]..splits[1],
-            ends[0] - splits[0]..ends[1] - splits[1],
-        );
-        let is_total = own_first.start <= own_first.end && own_second.start <= own_second.end;
-        assert!(is_total, "the comparison is not a total order");
-        let (left, right) = inputs.split_at(own_first.len());
-        copy_together(first.slice(own_first), left);
-        copy_together(second.slice(own_second), right);
+        let (first, second) = inputs_of(from, sorted, splits, (block_idx().x, tile::<T>()));
+        let (left, right) = inputs.split_at(first.len());
+        copy_together(first, left);
+        copy_together(second, right);
         if !all_alive(THREADS) {
             return;
         }
         let each = tile::<T>().div_ceil(THREADS);
-        let part = (thread * each).min(count)..((thread + 1) * each).min(count);
-        block::merge_by(left, right, output, part, &compare);
+        let (start, end) = ((thread * each).min(count), ((thread + 1) * each).min(count));
+        let split = block::merge_split_by(left, right, end, &compare);
+        of_threads[thread] = split as u16;
+        if !all_alive(THREADS) {
+            return;
+        }
+        let before = if thread > 0 {
+            of_threads[thread - 1]
+        } else {
+            0
+        };
+        let (left, right) = between((left, right), (start, before.into()), (end, split));
+        block::merge_by(left, right, output.slice(start..), &compare);
     }
     if all_alive(THREADS) {
         copy_together(output, to.slice(start..));

@@ -6,9 +6,13 @@
 //!
 //! A buffer's type need not be an `Element`, so these kernels move `MaybeUninit`s, and their only
 //! `unsafe` says that one has been written. The user's closures may panic in any thread, or give
-//! different answers each time. So a block goes past a barrier only if [`all_alive`], a launch reads what
-//! another was to write only by leave of a [`Relay`](relay::Relay), and no two threads are ever led to
-//! write one element.
+//! different answers each time. So a block goes past a barrier only if [`all_alive`], and a launch reads what
+//! another was to write only by leave of a [`Relay`](relay::Relay). A key that changes can lead two threads
+//! of a sweep to one element. That pass then fails, and what it wrote is replaced or never read.
+#![allow(
+    clippy::needless_range_loop,
+    reason = "`#[unroll]` takes a range, and keeps an array in registers"
+)]
 
 mod histogram;
 mod map;

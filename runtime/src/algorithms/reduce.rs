@@ -15,6 +15,11 @@ const WARPS: usize = THREADS / WARP_SIZE;
 /// The run of a GPU's thread, for items too large for a block to take.
 pub const SHORT_RUN: usize = 32;
 
+/// The number of heights in the tree of a run of this size, which is a power of two.
+pub const fn heights(size: usize) -> usize {
+    size.ilog2() as usize + 1
+}
+
 /// Combines `init` and what `f` makes of each item and its index, if there are any.
 pub fn reduce<T, U, F, C>(
     items: BufferSlice<'_, T>,
@@ -81,7 +86,7 @@ where
     C: Fn(U, U) -> U + Value,
 {
     if is_serial(items.device()) {
-        return totals_of_runs(items, RUN, f, init, combine, series);
+        return totals_of_runs::<T, U, F, C, { heights(RUN) }>(items, f, init, combine, series);
     }
     by_size!(
         bytes_held::<T, U>(),
@@ -94,14 +99,13 @@ where
             launch!(reduce_tiles::<T, U, F, C, WIDTH, ROWS><<<tiles, THREADS>>>(items, f, init, combine, &mut totals, series.next()))?;
             Ok(totals)
         },
-        totals_of_runs(items, SHORT_RUN, f, init, combine, series)
+        totals_of_runs::<T, U, F, C, { heights(SHORT_RUN) }>(items, f, init, combine, series)
     )
 }
 
-/// `size` is a power of two.
-pub fn totals_of_runs<T, U, F, C>(
+/// The runs are of the size that has so many [`heights`].
+pub fn totals_of_runs<T, U, F, C, const HEIGHTS: usize>(
     items: BufferSlice<'_, T>,
-    size: usize,
     f: F,
     init: Option<U>,
     combine: C,
@@ -113,19 +117,24 @@ where
     F: Fn(usize, &T) -> U + Value,
     C: Fn(U, U) -> U + Value,
 {
-    let runs = items.len().div_ceil(size);
+    let runs = items.len().div_ceil(1 << (HEIGHTS - 1));
     let (mut totals, init) = (
         Buffer::uninit(runs, items.device())?,
         init.filter(|_| runs == 1),
     );
-    launch!(reduce_runs::<T, U, F, C><<<over(runs)>>>(items, size, f, init, combine, totals.each_mut(), series.next()))?;
+    launch!(reduce_runs::<T, U, F, C, HEIGHTS><<<over(runs)>>>(items, f, init, combine, totals.each_mut(), series.next()))?;
     Ok(totals)
 }
 
 #[kernel]
-fn reduce_runs<T: Storable, U: Storable, F: Fn(usize, &T) -> U, C: Fn(U, U) -> U>(
+fn reduce_runs<
+    T: Storable,
+    U: Storable,
+    F: Fn(usize, &T) -> U,
+    C: Fn(U, U) -> U,
+    const HEIGHTS: usize,
+>(
     items: &[T],
-    size: usize,
     f: F,
     init: Option<U>,
     combine: C,
@@ -136,34 +145,31 @@ fn reduce_runs<T: Storable, U: Storable, F: Fn(usize, &T) -> U, C: Fn(U, U) -> U
     if relay.begin().is_none() {
         return;
     }
-    let own = run(items.len(), size);
-    let (groups, rest) = items[own.clone()].as_chunks::<GROUP>();
+    let own = run(items.len(), 1 << (HEIGHTS - 1));
     // The subtree of each height that has yet to find a partner.
-    let mut open = [None; usize::BITS as usize];
+    let mut open = [const { None }; HEIGHTS];
     let mut add = |mut value: U, mut height: usize| {
         while let Some(earlier) = open[height].take() {
             (value, height) = (combine(earlier, value), height + 1);
         }
         open[height] = Some(value);
     };
+    let mut rest = &items[own.clone()];
     // A group at a time is straight code, which the host can vectorise.
-    let (groups, rest) = match const { size_of::<U>() <= 32 } {
-        true => (groups, rest),
-        false => (&[][..], &items[own.clone()]),
-    };
-    for (first, group) in (own.start..).step_by(GROUP).zip(groups) {
-        let item = |at: usize| f(first.wrapping_add(at), &group[at]);
-        let pairs: [U; GROUP / 2] =
-            std::array::from_fn(|at| combine(item(2 * at), item(2 * at + 1)));
-        add(pairwise(pairs, GROUP / 2, &combine), GROUP.ilog2() as usize);
+    if const { size_of::<U>() <= 32 } {
+        let groups;
+        (groups, rest) = rest.as_chunks::<GROUP>();
+        for (first, group) in (own.start..).step_by(GROUP).zip(groups) {
+            let item = |at: usize| f(first.wrapping_add(at), &group[at]);
+            let pairs: [U; GROUP / 2] =
+                std::array::from_fn(|at| combine(item(2 * at), item(2 * at + 1)));
+            add(pairwise(pairs, GROUP / 2, &combine), GROUP.ilog2() as usize);
+        }
     }
     for (index, item) in (own.end - rest.len()..).zip(rest) {
         add(f(index, item), 0);
     }
-    let whole = open
-        .into_iter()
-        .flatten()
-        .reduce(|later, earlier| combine(earlier, later));
+    let whole = (open.iter().flatten().copied()).reduce(|later, earlier| combine(earlier, later));
     total.write(join(init, whole.expect("no run is empty"), &combine));
     relay.finish(global_dim().x, 0);
 }

@@ -8,6 +8,7 @@ macro_rules! unrolled {
     ($index:ident < $count:expr => $body:block) => {
         unrolled!(@ $index, $count, $body, 0 1 2 3 4);
         if const { 5 < $count } {
+            #[allow(clippy::needless_range_loop, clippy::reversed_empty_ranges)]
             for $index in 5..$count $body
         }
     };

@@ -70,6 +70,8 @@ fn a_panic_in_a_sort_or_a_selection_loses_nothing() {
 
 #[device]
 static CALLS: Global<u32> = Global::new(0);
+#[device]
+static COMPARISONS: Global<u32> = Global::new(0);
 
 #[test]
 fn a_closure_that_contradicts_itself_loses_nothing() {
@@ -89,6 +91,55 @@ fn a_closure_that_contradicts_itself_loses_nothing() {
         buffer.sort_by(|a, b| ((a ^ b.rotate_left(3)) % 3).cmp(&1))?;
         let _ = buffer.to_vec();
         assert_same(&sorted(buffer.to_vec()?), &sorted(values));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_comparison_that_changes_its_mind_loses_nothing() {
+    everywhere(|| {
+        for len in [2, 3, if is_on_cpu() { 5 * RUN } else { 6000 }] {
+            let values = Vec::from_iter((0..len as u32).map(|at| at.wrapping_mul(2654435761)));
+            for seed in 0..if len < 4 { 6 } else { 1 } {
+                let mut buffer = Buffer::from_slice(&values)?;
+                COMPARISONS.write(seed * 1000)?;
+                // Only near neighbours get a random answer, so that a long sort gets far.
+                let near = (u32::MAX / len as u32).saturating_mul(3);
+                buffer.sort_by(move |a, b| match a.abs_diff(*b) <= near {
+                    true => {
+                        let calls = COMPARISONS.atomic().fetch_add(1, Relaxed);
+                        (calls.wrapping_mul(2654435761) >> 31).cmp(&1)
+                    }
+                    false => a.cmp(b),
+                })?;
+                let _ = buffer.to_vec();
+                assert_same(&sorted(buffer.to_vec()?), &sorted(values.clone()));
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_scan_that_panics_between_tiles_stores_only_totals() {
+    /// The first and last of a run, padded so that a tile has 256.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[repr(align(128))]
+    struct Span(u32, u32, bool);
+    everywhere(|| {
+        let mut buffer =
+            Buffer::from_slice(&Vec::from_iter((0..33 * 256).map(|at| Span(at, at, true))))?;
+        buffer.inclusive_scan(|a, b| {
+            assert!((a.0, b.1) != (28 * 256, 30 * 256 - 1), "two tiles");
+            Span(a.0, b.1, a.2 && b.2 && a.1 + 1 == b.0)
+        })?;
+        assert_eq!(buffer.to_vec().is_ok(), is_on_cpu());
+        for (at, span) in (0..).zip(buffer.to_vec()?) {
+            assert!(
+                [Span(at, at, true), Span(0, at, true)].contains(&span),
+                "{span:?}"
+            );
+        }
         Ok(())
     });
 }

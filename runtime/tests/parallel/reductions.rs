@@ -115,3 +115,15 @@ fn maps_and_histograms_are_those_of_std() {
         Ok(())
     });
 }
+
+#[test]
+fn an_item_of_a_kibibyte_fits_in_a_threads_memory() {
+    #[derive(Clone, Copy)]
+    #[repr(align(1024))]
+    struct Large(u32);
+    everywhere(|| {
+        let buffer = Buffer::from_slice(&Vec::from_iter((1..=33).map(Large)))?;
+        assert_eq!(buffer.reduce(Large(0), |a, b| Large(a.0 + b.0))?.0, 561);
+        Ok(())
+    });
+}

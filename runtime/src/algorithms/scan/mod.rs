@@ -3,7 +3,7 @@
 mod look_back;
 mod tiles;
 
-use super::reduce::{SHORT_RUN, totals_of_runs};
+use super::reduce::{SHORT_RUN, heights, totals_of_runs};
 use super::relay::{Relay, Series};
 use super::spread::RUN;
 use super::{by_size, is_serial, join};
@@ -22,29 +22,28 @@ pub fn scan<T: Storable, C: Fn(T, T) -> T + Value>(
         return Ok(());
     }
     if is_serial(items.device()) {
-        return in_runs(items, RUN, init, combine);
+        return in_runs::<T, C, { heights(RUN) }>(items, init, combine);
     }
     by_size!(
         size_of::<T>(),
         |WIDTH, ROWS| tiles::scan::<T, C, WIDTH, ROWS>(items, init, combine),
-        in_runs(items, 8 * SHORT_RUN, init, combine)
+        in_runs::<T, C, { heights(8 * SHORT_RUN) }>(items, init, combine)
     )
 }
 
 /// Finds the total of each run but the last, scans those in one thread, and then scans each run.
-fn in_runs<T: Storable, C: Fn(T, T) -> T + Value>(
+fn in_runs<T: Storable, C: Fn(T, T) -> T + Value, const HEIGHTS: usize>(
     mut items: BufferSliceMut<'_, T>,
-    size: usize,
     init: Option<T>,
     combine: C,
 ) -> Result<()> {
+    let size = 1 << (HEIGHTS - 1);
     let (runs, mut series) = (items.len().div_ceil(size), Series::new(3, items.device())?);
     let mut totals = Buffer::uninit(0, items.device())?;
     if runs > 1 {
         let followed = items.slice(..(runs - 1) * size);
-        totals = totals_of_runs(
+        totals = totals_of_runs::<T, T, _, C, HEIGHTS>(
             followed,
-            size,
             |_, item: &T| *item,
             None,
             combine,

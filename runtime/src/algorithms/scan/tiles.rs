@@ -157,9 +157,11 @@ fn scan_tiles<T: Storable, C: Fn(T, T) -> T, const WIDTH: usize, const ROWS: usi
             total = MaybeUninit::new(board.tile(group * GROUP + lane));
         }
         let total = along_lanes(total, place + usize::from(closes_group), combine);
+        // Without a lane that has panicked, that is no total.
+        let is_whole = warp::ballot(true) == u32::MAX;
         if lane + 1 == place {
             carried[0] = total;
-        } else if lane == place && closes_group {
+        } else if lane == place && closes_group && is_whole {
             carried[2] = total;
             // SAFETY: as above.
             board.post_group(group, unsafe { total.assume_init() });

@@ -69,6 +69,13 @@ fn across<T: Element>(value: T, which: Warps, combine: impl Fn(T, T) -> T) -> Op
     result
 }
 
+/// The value of the live thread before the caller, if there is one.
+#[inline(always)]
+#[track_caller]
+fn previous<T: Element>(value: T) -> Option<T> {
+    scans::previous(u32::MAX, value).or(across(value, Warps::Earlier, |_, later| later))
+}
+
 #[inline(always)]
 fn after<T>(earlier: Option<T>, value: T, combine: impl Fn(T, T) -> T) -> T {
     match earlier {

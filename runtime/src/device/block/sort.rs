@@ -2,7 +2,6 @@
 
 use crate::{SliceMut, sync_threads_count};
 use std::cmp::Ordering;
-use std::ops::Range;
 
 /// Sorts `values`, stably, with all the block's threads. Each has to pass the same two views, which
 /// must not overlap. What was written to `values` before the call is seen, and all see the result.
@@ -24,7 +23,8 @@ use std::ops::Range;
 ///
 /// # Panics
 ///
-/// If `scratch` is shorter than `values`. It may also panic if the order is not total.
+/// If `scratch` is shorter than `values`. It may also panic if the order is not total. After
+/// any panic, `values` may lack some of what it had.
 #[inline]
 #[track_caller]
 pub fn sort<T: Copy + Ord>(values: SliceMut<T>, scratch: SliceMut<T>) {
@@ -64,14 +64,32 @@ pub fn sort_by<T: Copy>(
     // After an even number of rounds the result is in `values`. The last may only copy it.
     let rounds = len.next_power_of_two().ilog2().next_multiple_of(2);
     for round in 0..rounds {
-        let (run, mut next) = (1usize << round, own.start);
-        while next < own.end {
-            let start = next & !(2 * run - 1);
+        let run = 1usize << round;
+        // The two runs whose merge has this position, and where that merge starts.
+        let pair = |at: usize| {
+            let start = at & !(2 * run - 1);
             let [middle, end] = [(start + run).min(len), (start + 2 * run).min(len)];
-            let (first, second) = (from.slice(start..middle), from.slice(middle..end));
-            let part = next - start..end.min(own.end) - start;
-            next = start + part.end;
-            merge_by(first, second, to.slice(start..end), part, &compare);
+            (from.slice(start..middle), from.slice(middle..end), start)
+        };
+        // Neighbours share one search, since a second might get other answers.
+        let (first, second, start) = pair(own.end);
+        let split = merge_split_by(first, second, own.end - start, &compare);
+        let (followed, mut a) = super::previous((rank + 1, split)).unwrap_or((0, 0));
+        let mut next = if followed == rank { own.start } else { own.end };
+        while next < own.end {
+            let (first, second, start) = pair(next);
+            let (end, a_end) = match start + first.len() + second.len() {
+                end if end <= own.end => (end, first.len()),
+                _ => (own.end, split),
+            };
+            let (b, b_end) = (next - start - a, end - start - a_end);
+            assert!(
+                a <= a_end && b <= b_end,
+                "the comparison is not a total order"
+            );
+            let (first, second) = (first.slice(a..a_end), second.slice(b..b_end));
+            merge_by(first, second, to.slice(next..end), &compare);
+            (next, a) = (end, 0);
         }
         // A thread that has panicked leaves part of `to` unwritten.
         if sync_threads_count(true) != threads {
@@ -107,30 +125,22 @@ pub fn merge_split_by<T: Copy>(
     low
 }
 
-/// Writes `part` of the stable merge of two sorted views to the same part of `out`. It is the work of
-/// the calling thread alone, so threads that divide `out` among them merge all of it.
+/// Writes the stable merge of two sorted views to the start of `out`. It is the work of the calling
+/// thread alone. Threads can divide a merge at what [`merge_split_by`] gives.
 ///
 /// # Panics
 ///
-/// If `part` is out of bounds. If the order is not total, either the parts still make up a
-/// permutation, or one of them panics.
+/// If `out` is too short.
 #[inline]
 #[track_caller]
 pub fn merge_by<T: Copy>(
     first: SliceMut<T>,
     second: SliceMut<T>,
     out: SliceMut<T>,
-    part: Range<usize>,
     compare: impl Fn(&T, &T) -> Ordering,
 ) {
-    let out = out.slice(part.clone());
-    let mut a = merge_split_by(first, second, part.start, &compare);
-    let a_end = merge_split_by(first, second, part.end, &compare);
-    let (mut b, b_end) = (part.start - a, part.end - a_end);
-    assert!(
-        a <= a_end && b <= b_end,
-        "the comparison is not a total order"
-    );
+    let (mut a, mut b, a_end, b_end) = (0, 0, first.len(), second.len());
+    let out = out.slice(..a_end + b_end);
     let mut at = 0;
     while a < a_end && b < b_end {
         let (left, right) = (first.load(a), second.load(b));
