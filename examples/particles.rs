@@ -3,7 +3,7 @@
 //! many as the argument says.
 
 use chevrons::prelude::*;
-use glam::{USizeVec2, Vec2, Vec3, vec2, vec3};
+use glam::{Vec2, Vec3, vec2, vec3};
 use std::error::Error;
 use std::{env, fs};
 
@@ -23,13 +23,13 @@ struct Grain {
     velocity: Vec2,
 }
 
-fn cell(point: Vec2) -> USizeVec2 {
-    point.as_usizevec2().min(USizeVec2::splat(SIDE - 1))
+fn cell(point: Vec2) -> [usize; 2] {
+    point.to_array().map(|it| (it as usize).min(SIDE - 1))
 }
 
 fn cell_number(grain: &Grain) -> u16 {
-    let cell = cell(grain.position);
-    (cell.y * SIDE + cell.x) as u16
+    let [x, y] = cell(grain.position);
+    (y * SIDE + x) as u16
 }
 
 /// The grains in the order of their cells, and where each cell starts among them.
@@ -42,9 +42,9 @@ struct Cells<'a> {
 impl<'a> Cells<'a> {
     /// The grains of the nine cells around a point.
     fn near(self, point: Vec2) -> impl Iterator<Item = &'a Grain> {
-        let (first, last) = (cell(point - 1.0), cell(point + 1.0));
-        (first.y..last.y + 1).flat_map(move |y| {
-            &self.grains[self.starts[y * SIDE + first.x]..self.starts[y * SIDE + last.x + 1]]
+        let ([left, bottom], [right, top]) = (cell(point - 1.0), cell(point + 1.0));
+        (bottom..top + 1).flat_map(move |y| {
+            &self.grains[self.starts[y * SIDE + left]..self.starts[y * SIDE + right + 1]]
         })
     }
 }
@@ -81,7 +81,7 @@ fn draw(cells: Cells, top_speed: f32, pixel: &mut [u8; 3]) {
         let pace = grain.velocity.length() / top_speed;
         vec3(40.0, 110.0, 230.0).lerp(vec3(255.0, 220.0, 60.0), pace)
     });
-    *pixel = colour.as_u8vec3().into();
+    *pixel = colour.to_array().map(|it| it as u8);
 }
 
 /// Sorts the grains, and gives where each cell starts.

@@ -79,7 +79,7 @@ fn render(spheres: &[Sphere], pixel: &mut [u8; 3]) {
         trace(spheres, direction, &mut random)
     });
     let colour = samples.sum::<Vec3>() / SAMPLES as f32;
-    *pixel = (colour.map(f32::sqrt) * 255.0).as_u8vec3().into();
+    *pixel = colour.to_array().map(|it| (it.sqrt() * 255.0) as u8);
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -40,7 +40,9 @@ const FULL: Launch = Launch::new(
 pub const WEIGHTS: [f32; 2] = [0.5, 0.125];
 
 /// The width and the height, the input, and the output before and after.
-pub fn data(size: Size) -> Result<((usize, usize), Buffer<f32>, Output<f32>)> {
+type Data = ((usize, usize), Buffer<f32>, Output<f32>);
+
+pub fn data(size: Size) -> Result<Data> {
     const BORDER: f32 = 2.0;
     let ((w, h), [c0, c1]) = (size.pick((1, 1), (67, 9), (512, 64), (N, N)), WEIGHTS);
     let (v, mut after) = (random(w * h, 1), vec![BORDER; w * h]);
