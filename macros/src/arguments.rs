@@ -71,6 +71,7 @@ fn kernel_side(
     let reads = fields.iter().map(|it| it.read(&cursor, &label(it)));
     let (parameters, _, bounds) = generics.split_for_impl();
     quote! {
+        #[diagnostic::do_not_recommend]
         unsafe impl #parameters #private::Composite for #ty #bounds {
             type Raced = ::core::primitive::u8;
             const DECLARED: #private::Declared = #private::Declared::of_parts(&[#(#declared),*]);

@@ -167,6 +167,10 @@ fn passing(ty: &Type, generics: &Generics, origin: Origin) -> Result<Passing, &'
                 "remove `mut`: every thread gets the same parameters, so a surface is written \
                  through `&`",
             ),
+            (Type::Path(text), _) if text.path.is_ident("str") => Err(
+                "a `&str` would refer to the host's memory; put its bytes in a `Buffer`, and take \
+                 that as `&[u8]`",
+            ),
             _ if is_foreign => Err(
                 "each thread of a foreign kernel gets the same parameters; pass the value itself, \
                  or a buffer as a pointer, `&[T]` or `SliceMut<T>`",
