@@ -20,7 +20,8 @@ impl Machine {
             "cublas64_13.dll",
             "cublas64_12.dll",
         ];
-        let cublas = driver.is_some() && !simulated && cublas.into_iter().any(loads);
+        let real_gpu = driver.is_some() && !simulated;
+        let cublas = real_gpu && cublas.into_iter().any(loads);
         Self(vec![
             // It is found or installed before any test runs.
             ("nvrtc", true),
@@ -33,6 +34,7 @@ impl Machine {
             ("vectors", is_set("CHEVRONS_MANGLING_VECTORS")),
             ("compilers", is_set("CHEVRONS_TEST_COMPILERS")),
             ("hub", is_set("CHEVRONS_TEST_HUB")),
+            ("large", real_gpu || is_set("CHEVRONS_TEST_LARGE")),
             ("checkout", has_checkout),
         ])
     }

@@ -5,10 +5,13 @@ use std::fmt;
 /// A kernel compiled for one architecture, from [`Kernel::compile`](crate::Kernel::compile).
 ///
 /// ```
-/// for kernel in chevrons::kernels() {
-///     let compiled = kernel.compile("sm_90")?;
-///     assert!(compiled.ptx().contains(kernel.device_name()));
-/// }
+/// use chevrons::prelude::*;
+///
+/// #[kernel]
+/// fn idle() {}
+///
+/// let compiled = kernel_of!(idle).compile("sm_90")?;
+/// assert!(compiled.ptx().contains(kernel_of!(idle).device_name()));
 /// # Ok::<(), chevrons::Error>(())
 /// ```
 #[derive(Clone)]

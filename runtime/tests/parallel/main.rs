@@ -10,6 +10,7 @@ mod futures;
 #[path = "../kernels/harness.rs"]
 mod harness;
 mod items;
+mod large;
 mod order;
 mod philox;
 mod reductions;

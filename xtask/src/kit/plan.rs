@@ -156,6 +156,7 @@ impl Plan<'_> {
             let reason = match ignored.contains(test) {
                 _ if module == COMPILES => Some("uses no device".into()),
                 _ if sanitized && test.contains(DELIBERATE) => Some("faults on purpose".into()),
+                _ if sanitized && test.contains("needs_large") => Some("too large".into()),
                 true if !test.contains("needs_") => Some("ignored".into()),
                 true => self.machine.lacks(test)?.map(|need| format!("no {need}")),
                 false => None,

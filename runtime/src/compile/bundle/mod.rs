@@ -36,13 +36,13 @@ use std::sync::Arc;
 ///     out[thread_idx().x] = thread_idx().x;
 /// }
 ///
-/// // When the program is packaged, with NVRTC and perhaps no GPU:
-/// let made = Bundle::compile(chevrons::kernels(), &["sm_80", "sm_90"])?;
+/// // When the program is packaged, with NVRTC and perhaps no GPU. `chevrons::kernels()` gives all.
+/// let made = Bundle::compile([kernel_of!(count)], &["sm_80", "sm_90"])?;
 /// let bytes = made.as_bytes().to_vec();
 ///
 /// // When it starts, with the bytes from `include_bytes!` or a file:
 /// let bundle = Bundle::from_bytes(bytes)?;
-/// bundle.check(chevrons::kernels())?;
+/// bundle.check([kernel_of!(count)])?;
 /// bundle.install();
 ///
 /// let mut out = Buffer::zeroed(3)?;

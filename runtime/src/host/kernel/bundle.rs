@@ -41,7 +41,7 @@ impl Bundle {
     ///     let (x, y) = (Buffer::placeholder(1 << 28)?, Buffer::placeholder(1 << 28)?);
     ///     launch!(double<<<1 << 20, 256>>>(x, y))
     /// })?;
-    /// let bundle = Bundle::compile_with(chevrons::kernels(), &plan, &["sm_90"])?;
+    /// let bundle = Bundle::compile_with([kernel_of!(double)], &plan, &["sm_90"])?;
     /// bundle.check([kernel_of!(double)])?;
     /// # Ok::<(), chevrons::Error>(())
     /// ```
