@@ -13,15 +13,14 @@ const LONG: [(&str, &str); 7] = [
     ("ui", "what the compiler says about each mistake"),
 ];
 
-/// Cargo's options for all the others.
+/// Cargo's options for all the other programs of tests.
 pub fn short() -> Result<Vec<String>> {
     let mut targets = workspace::targets()?;
     targets.retain(|target| {
         let is_long = LONG.iter().any(|&(name, _)| name == target.name);
         target.is_test_program() && !is_long
     });
-    let options = targets.iter().map(|target| target.option());
-    Ok(options.chain(["--lib".into()]).collect())
+    Ok(targets.iter().map(|target| target.option()).collect())
 }
 
 /// Cargo's options for those.

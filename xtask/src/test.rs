@@ -57,6 +57,8 @@ pub fn run(arguments: &[&str]) -> Result {
             .copied()
             .chain(short.iter().map(String::as_str));
         outcomes.push(both_passes(short.collect(), harness));
+        // This changes how cargo builds the macros. Apart, the programs are those of any other command.
+        outcomes.push(both_passes([&options[..], &["--lib"]].concat(), harness));
         // Cargo does not take this beside other targets.
         if !options.contains(&"--no-run") {
             options.push("--doc");
