@@ -6,8 +6,11 @@ DEVICE u32 own_lane() {
 
 DEVICE u32 ballot(u32 mask, bool predicate) {
 #if __CUDA_ARCH__ == 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1203
-    // The assembler of 12.0 crashes on an unused ballot of a constant. This always holds.
-    predicate = predicate && threadIdx.x < 4096;
+    // The assembler of 12.0 crashes on an unused ballot of a constant. This always holds, and no block's
+    // shape tells it so.
+    u32 multiprocessor;
+    asm("mov.u32 %0, %%smid;" : "=r"(multiprocessor));
+    predicate = predicate && multiprocessor != ~0u;
 #endif
     return __ballot_sync(mask, predicate);
 }
