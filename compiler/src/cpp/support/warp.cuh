@@ -4,16 +4,17 @@ DEVICE u32 own_lane() {
     return lane;
 }
 
-DEVICE u32 ballot(u32 mask, bool predicate) {
+// The same value. The assembler of 12.0 can crash on a ballot or a barrier's count of a constant.
+DEVICE bool unforeseen(bool predicate) {
 #if __CUDA_ARCH__ == 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1203
-    // The assembler of 12.0 crashes on an unused ballot of a constant. This always holds, and no block's
-    // shape tells it so.
     u32 multiprocessor;
     asm("mov.u32 %0, %%smid;" : "=r"(multiprocessor));
     predicate = predicate && multiprocessor != ~0u;
 #endif
-    return __ballot_sync(mask, predicate);
+    return predicate;
 }
+
+DEVICE u32 ballot(u32 mask, bool predicate) { return __ballot_sync(mask, unforeseen(predicate)); }
 
 DEVICE bool vote_all(u32 mask, bool predicate) { return __all_sync(mask, predicate); }
 
@@ -145,12 +146,12 @@ template <class T> DEVICE T warp_xor(u32 live, T value) {
 // The unaligned forms, as for `barrier`.
 DEVICE u32 barrier_count(bool predicate) {
     u32 count;
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.popc.u32 %0, 0, p; }" : "=r"(count) : "r"(u32(predicate)) : "memory");
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.popc.u32 %0, 0, p; }" : "=r"(count) : "r"(u32(unforeseen(predicate))) : "memory");
     return count;
 }
 
 DEVICE bool barrier_any(bool predicate) {
     u32 any;
-    asm volatile("{ .reg .pred p, q; setp.ne.u32 p, %1, 0; barrier.red.or.pred q, 0, p; selp.u32 %0, 1, 0, q; }" : "=r"(any) : "r"(u32(predicate)) : "memory");
+    asm volatile("{ .reg .pred p, q; setp.ne.u32 p, %1, 0; barrier.red.or.pred q, 0, p; selp.u32 %0, 1, 0, q; }" : "=r"(any) : "r"(u32(unforeseen(predicate))) : "memory");
     return any;
 }
