@@ -16,6 +16,7 @@ mod program;
 pub mod rustc;
 mod scan;
 mod show;
+mod tile_memory;
 pub mod types;
 
 pub use cpp::support as cpp_support;

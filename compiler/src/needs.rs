@@ -2,6 +2,8 @@
 
 use crate::SHARED_ALIGNMENT;
 use crate::ir::*;
+use crate::passes::tensor;
+use crate::tile_memory::TileMemory;
 
 /// What holds for every version of a kernel.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,6 +23,17 @@ pub struct Needs {
     pub panic_words: Option<usize>,
     /// The bytes of statically sized shared memory in a block.
     pub static_shared_bytes: usize,
+    /// The bytes that its tiles and their barriers take, at the start of dynamic shared memory.
+    pub tile_bytes: usize,
+    /// Whether it has tiles, fragments, warpgroups or clusters.
+    pub in_groups: bool,
+    /// The blocks in a cluster.
+    pub cluster: u32,
+    /// If its threads work in whole groups, what the width of a block must be a multiple of. A block
+    /// then has no other axis.
+    pub group: Option<u32>,
+    /// The fewest threads that a block can have, for each role in its pipelines to be filled.
+    pub least_threads: u32,
     /// The bytes that the parameters take, with padding, and without the hidden last one.
     pub parameter_bytes: usize,
     /// Enough constant memory for the values of its variables.
@@ -28,9 +41,21 @@ pub struct Needs {
 }
 
 impl Needs {
-    pub(crate) fn of(module: &Module) -> Needs {
+    pub(crate) fn of(module: &Module, cluster: u32) -> Needs {
+        let has_tiles = tensor::is_used(module);
+        let has_warpgroups = tensor::has(module, |op| op == Intrinsic::WholeWarpgroup);
+        let least = |it: &Shared| match it.role {
+            Role::Pipeline(it) => (it.producer + 1).max(32 * it.consumers[1]) as u32,
+            _ => 0,
+        };
+        let in_groups = has_tiles || !features(module, cluster).is_empty();
         let mut needs = Needs {
-            only_barriers: true,
+            waits: in_groups,
+            only_barriers: !in_groups,
+            in_groups,
+            cluster,
+            group: has_tiles.then_some(if has_warpgroups { 128 } else { 32 }),
+            least_threads: module.shared.values().map(least).max().unwrap_or(0),
             ..Needs::default()
         };
         for function in module.functions.values() {
@@ -45,7 +70,9 @@ impl Needs {
             }
         }
         let grid_words = u64::from(needs.cooperative) * size_of::<[u32; 2]>() as u64;
-        let shared = module.shared.values().filter_map(|it| {
+        needs.tile_bytes = TileMemory::of(module, &needs).bytes as usize;
+        let plain = module.shared.values().filter(|it| it.role == Role::Plain);
+        let shared = plain.filter_map(|it| {
             Some((
                 it.size?.next_multiple_of(4),
                 it.align.max(SHARED_ALIGNMENT as u64),
@@ -79,6 +106,42 @@ impl Needs {
             };
         }
     }
+}
+
+/// What a kernel needs that only some GPUs have, each with the first place that needs it.
+pub(crate) fn features(module: &Module, cluster: u32) -> Vec<(Feature, Option<Location>)> {
+    let mut found: Vec<(Feature, Option<LocationId>)> = Vec::new();
+    let mut add = |feature, at| {
+        if found.iter().all(|it| it.0 != feature) {
+            found.push((feature, at));
+        }
+    };
+    for it in module.functions.values().flat_map(Function::instructions) {
+        let Op::Intrinsic(op) = it.op else { continue };
+        op.feature()
+            .into_iter()
+            .for_each(|feature| add(feature, it.at));
+        let product = || Product::from_bits(it.operands[0].constant()?);
+        if op == Intrinsic::Mma
+            && product().is_some_and(|it| matches!(it.factors[0], Factor::E4m3 | Factor::E5m2))
+        {
+            add(Feature::Fp8Mma, it.at);
+        }
+    }
+    if module
+        .shared
+        .values()
+        .any(|it| matches!(it.role, Role::Barriers(_) | Role::Pipeline(_)))
+    {
+        add(Feature::Tma, None);
+    }
+    if cluster > 1 {
+        add(Feature::Clusters, None);
+    }
+    let located = |(feature, at): (_, Option<LocationId>)| {
+        (feature, at.map(|at| module.locations[at].clone()))
+    };
+    found.into_iter().map(located).collect()
 }
 
 /// Enough constant memory for the variables in any order, if an address takes `address_bytes`.

@@ -15,6 +15,8 @@ pub struct Options {
     pub max_threads: Option<u32>,
     /// The blocks that should fit on a multiprocessor.
     pub min_blocks: Option<u32>,
+    /// The blocks in a cluster.
+    pub cluster: u32,
     /// Whether `a * b + c` may be fused.
     pub fmad: bool,
     /// Whether floats may be approximate.
@@ -34,6 +36,7 @@ impl Options {
             entry: entry.into(),
             max_threads: None,
             min_blocks: None,
+            cluster: 1,
             fmad: false,
             fast_math: false,
             unchecked: false,
@@ -49,6 +52,7 @@ pub struct Program {
     options: Options,
     is_recursive: bool,
     cooperation: Option<(&'static str, Option<Location>)>,
+    features: Vec<(Feature, Option<Location>)>,
     /// What it asks of a device.
     pub needs: Needs,
     general: OnceLock<General>,
@@ -78,17 +82,31 @@ impl Program {
                 .map(|(what, at)| (what, at.map(|at| module.locations[at].clone())));
             checked("positions", &mut module, passes::positions::over_extent);
         } else {
-            checked("positions", &mut module, passes::positions::in_grid);
+            checked("positions", &mut module, |it| {
+                passes::positions::in_grid(it, options.cluster)
+            });
         }
         checked("view offsets", &mut module, passes::view_offsets::run);
         checked("null edges", &mut module, passes::null_edges::run);
         checked("outcomes", &mut module, passes::outcomes::run);
         checked("same base", &mut module, passes::same_base::run);
         checked("prune", &mut module, passes::prune::run);
+        if passes::tensor::is_used(&module) {
+            checked("flatten", &mut module, passes::flatten::run);
+            checked("outcomes", &mut module, passes::outcomes::run);
+            checked("in flight", &mut module, passes::tensor::in_flight::run);
+            checked(
+                "proxy fences",
+                &mut module,
+                passes::tensor::proxy_fences::run,
+            );
+            checked("prune", &mut module, passes::prune::run);
+        }
         let bound = |module: &mut _| passes::recursion::run(module, options.recursion_bytes);
         let is_recursive = checked("recursion", &mut module, bound);
         Program {
-            needs: Needs::of(&module),
+            needs: Needs::of(&module, options.cluster),
+            features: crate::needs::features(&module, options.cluster),
             general: OnceLock::new(),
             module,
             options,
@@ -107,12 +125,12 @@ impl Program {
     pub fn tune(&self, launch: Option<&dyn Fn(Input) -> u64>) -> (Module, Guard) {
         let mut module = self.module.clone();
         let guard = checked("prove", &mut module, |it| passes::prove::run(it, launch));
-        (finish(module, true), guard)
+        (self.finish(module, true), guard)
     }
 
     /// A whole CUDA C++ translation unit, for a module that [`Self::tune`] gave.
     pub fn source(&self, tuned: &Module) -> String {
-        cpp::emit(tuned, None, &self.options)
+        cpp::emit(tuned, None, &self.options, &self.needs)
     }
 
     /// The general version.
@@ -123,13 +141,41 @@ impl Program {
             let quick = (is_small(&plain).then(|| self.module.clone())).and_then(|mut quick| {
                 let guard = checked("prove", &mut quick, passes::prove::run_as_expected);
                 let gains = quick.block.is_some() || 8 * checks(&quick) < 7 * checks(&plain);
-                gains.then(|| (finish(quick, true), guard))
+                gains.then(|| (self.finish(quick, true), guard))
             });
             let (quick, guard) = quick.unzip();
-            let plain = finish(plain, quick.is_none());
-            let source = cpp::emit(&plain, quick.as_ref(), &self.options);
+            let plain = self.finish(plain, quick.is_none());
+            let source = cpp::emit(&plain, quick.as_ref(), &self.options, &self.needs);
             General { source, guard }
         })
+    }
+
+    /// The passes that follow the proofs. Only code that usual launches run is worth making larger.
+    fn finish(&self, mut module: Module, is_usual: bool) -> Module {
+        checked("spins", &mut module, passes::spins::run);
+        if is_usual {
+            checked("batch", &mut module, passes::batch::run);
+        }
+        checked("merge", &mut module, passes::merge::run);
+        passes::threads::run(&mut module);
+        let blocks = self.options.min_blocks;
+        checked("registers", &mut module, |it| {
+            passes::tensor::registers::run(it, blocks)
+        });
+        checked("warp index", &mut module, passes::tensor::warp_index::run);
+        checked("sink", &mut module, passes::sink::run);
+        module
+    }
+
+    /// What it needs that only some GPUs have, each with a place that needs it.
+    pub fn features(&self) -> &[(Feature, Option<Location>)] {
+        &self.features
+    }
+
+    /// If a thread could come to one `tile!`, `pipeline!` or the like twice, then where.
+    pub fn site_taken_twice(&self) -> Option<Option<&Location>> {
+        let at = passes::tensor::once::taken_twice(&self.module)?;
+        Some(at.map(|at| &self.module.locations[at]))
     }
 
     /// A symbol of the compiled module and the bytes that the host has to put there, if the kernel's
@@ -222,16 +268,4 @@ fn checks(module: &Module) -> usize {
         .flat_map(|it| it.1.successors())
         .filter(|&it| doomed[it]))
     .count()
-}
-
-/// The passes that follow the proofs. Only code that usual launches run is worth making larger.
-fn finish(mut module: Module, is_usual: bool) -> Module {
-    checked("spins", &mut module, passes::spins::run);
-    if is_usual {
-        checked("batch", &mut module, passes::batch::run);
-    }
-    checked("merge", &mut module, passes::merge::run);
-    passes::threads::run(&mut module);
-    checked("sink", &mut module, passes::sink::run);
-    module
 }

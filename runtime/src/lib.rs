@@ -27,18 +27,21 @@ pub use algorithms::SortKey;
 pub use backend::{AddressMode, Properties, Sampler};
 pub use base::error::{Error, ErrorKind, Result, SourceLocation};
 pub use base::geometry::{Dim3, Scope, WARP_SIZE};
+pub use chevrons_compiler::ir::Feature;
 pub use compile::Compiled;
 pub use compile::bundle::Bundle;
 pub use device::closure::DeviceFn;
 pub use device::element::{Element, Storable, Value};
 pub use device::philox::Philox;
 pub use device::ptx::{Register, ptx};
+pub use device::special::{Erf, erf, erfc};
 pub use device::vector::{AsScalars, AsVectors, Fma, Lane, Vector, fma};
 pub use device::view::{View, ViewMut};
 pub use device::{
-    AtomicRef, AtomicValue, SliceMut, SliceMutIter, block, block_dim, block_idx, fast, fence,
-    global_dim, global_idx, grid_dim, lane_id, scoped_fence, sync_grid, sync_threads,
-    sync_threads_and, sync_threads_count, sync_threads_or, thread_idx, warp,
+    AtomicElement, AtomicRef, AtomicValue, SliceMut, SliceMutIter, block, block_dim, block_idx,
+    cluster, fast, fence, global_dim, global_idx, grid_dim, lane_id, scoped_fence, sync_grid,
+    sync_threads, sync_threads_and, sync_threads_count, sync_threads_or, tensor, thread_idx, warp,
+    warpgroup,
 };
 pub use host::device::Device;
 pub use host::doctor::{Diagnosis, doctor};
@@ -53,12 +56,13 @@ pub use host::launch::{Dims, Integer};
 #[cfg(feature = "bytemuck")]
 pub use host::memory::PodBuffer;
 pub use host::memory::{
-    Buffer, BufferSlice, BufferSliceMut, BufferView, BufferViewMut, ChunksMut, Each, EachMut,
-    PinnedBuffer, PinnedMut, PinnedRef, ReadArg, WriteArg,
+    Buffer, BufferMap, BufferMapMut, BufferSlice, BufferSliceMut, BufferView, BufferViewMut,
+    ChunksMut, Each, EachMut, PinnedBuffer, PinnedMut, PinnedRef, ReadArg, WriteArg,
 };
 pub use host::plan::Plan;
 pub use host::stream::Stream;
 pub use host::texture::{Filterable, Image, ImageArg, Surface, Texel, Texture};
+pub use host::tuner::tune;
 pub use host::variable::{Constant, Global, Managed};
 pub use macros::*;
 
@@ -68,12 +72,13 @@ pub mod prelude {
     pub use crate::PodBuffer;
     pub use crate::{
         Arguments, AsScalars, AsVectors, AtomicRef, AtomicValue, Buffer, Constant, Device,
-        DeviceAddress, DeviceFn, Dim3, Element, Event, ForeignVariable, Global, Graph, Kernel,
-        Lane, Managed, Philox, PinnedBuffer, Plan, Scope, SliceMut, SortKey, Storable, Stream,
-        Value, Vector, View, ViewMut, WARP_SIZE, atomic, block, block_dim, block_idx, device,
-        device_fn, fast, fence, global_dim, global_idx, grid_dim, kernel, kernel_of, lane_id,
-        launch, over, ptx, scoped_fence, shared, shared_uninit, sync_grid, sync_threads,
-        sync_threads_and, sync_threads_count, sync_threads_or, thread_idx, warp,
+        DeviceAddress, DeviceFn, Dim3, Element, Event, Feature, ForeignVariable, Global, Graph,
+        Kernel, Lane, Managed, Philox, PinnedBuffer, Plan, Scope, SliceMut, SortKey, Storable,
+        Stream, Value, Vector, View, ViewMut, WARP_SIZE, atomic, block, block_dim, block_idx,
+        cluster, device, device_fn, fast, fence, global_dim, global_idx, grid_dim, kernel,
+        kernel_of, lane_id, launch, over, ptx, scoped_fence, shared, shared_uninit, sync_grid,
+        sync_threads, sync_threads_and, sync_threads_count, sync_threads_or, thread_idx, warp,
+        warpgroup,
     };
     pub use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 }
@@ -92,6 +97,7 @@ pub mod __private {
     pub use crate::device::print::print;
     pub use crate::device::ptx::{markers as ptx, no_cpu_version, ptx_instructions};
     pub use crate::device::shared::{dynamic_shared, dynamic_shared_uninit, shared, shared_uninit};
+    pub use crate::device::tensor::site;
     pub use crate::device::writable::{Writable, WritableElement, prove};
     pub use crate::device::written::Extent;
     pub use crate::host::foreign::private as foreign;

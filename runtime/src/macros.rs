@@ -19,6 +19,7 @@
 /// |---|---|
 /// | `max_threads = 256` | Larger blocks are an error, and the compiler may use more registers. |
 /// | `min_blocks = 2` | The compiler aims to fit this many blocks on a multiprocessor. |
+/// | `cluster = 2` | So many neighbouring blocks along `x` run together, as a [`cluster`](crate::cluster). |
 /// | `fmad` | `a * b + c` may be fused, and so round differently from Rust. |
 /// | `fast_math` | That, and division, roots and transcendental functions may be approximate. |
 /// | `name = "k"` | The device name is this, and is not mangled. |

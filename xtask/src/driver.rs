@@ -7,6 +7,8 @@ use libloading::Library;
 pub struct Driver {
     pub major: c_int,
     pub first_device: String,
+    /// That device's compute capability.
+    pub capability: (c_int, c_int),
 }
 
 impl Driver {
@@ -20,6 +22,8 @@ impl Driver {
         type Version = unsafe extern "C" fn(&mut c_int) -> c_int;
         type Device = unsafe extern "C" fn(&mut c_int, c_int) -> c_int;
         type Name = unsafe extern "C" fn(*mut u8, c_int, c_int) -> c_int;
+        type Capability = unsafe extern "C" fn(&mut c_int, &mut c_int, c_int) -> c_int;
+        let mut capability = (0, 0);
         let file = if cfg!(windows) {
             "nvcuda.dll"
         } else {
@@ -32,10 +36,16 @@ impl Driver {
             cuda.get::<Init>("cuInit").ok()?(0) == 0
                 && cuda.get::<Version>("cuDriverGetVersion").ok()?(&mut version) == 0
                 && cuda.get::<Device>("cuDeviceGet").ok()?(&mut device, 0) == 0
+                && cuda.get::<Capability>("cuDeviceComputeCapability").ok()?(
+                    &mut capability.0,
+                    &mut capability.1,
+                    device,
+                ) == 0
                 && cuda.get::<Name>("cuDeviceGetName").ok()?(name.as_mut_ptr(), 255, device) == 0
         };
         let name = CStr::from_bytes_until_nul(&name).ok()?;
         found.then(|| Self {
+            capability,
             major: version / 1000,
             first_device: name.to_string_lossy().into_owned(),
         })

@@ -11,6 +11,7 @@ impl Machine {
     pub fn probe(has_checkout: bool) -> Self {
         let driver = Driver::probe();
         let simulated = driver.as_ref().is_some_and(Driver::is_simulated);
+        let capability = driver.as_ref().map_or((0, 0), |it| it.capability);
         let is_set = |variable| environment::path(variable).is_some();
         // SAFETY: NVIDIA's library has sound initialisers.
         let loads = |file| unsafe { libloading::Library::new(file) }.is_ok();
@@ -27,6 +28,10 @@ impl Machine {
             ("nvrtc", true),
             ("driver", driver.is_some()),
             ("simulator", simulated),
+            ("mma", capability >= (8, 0)),
+            ("fp8", capability >= (8, 9)),
+            ("tma", capability >= (9, 0)),
+            ("wgmma", capability == (9, 0)),
             ("cublas", cublas),
             ("binutils", exists("c++filt") && exists("nm")),
             ("gold", exists("ld.gold")),

@@ -27,6 +27,21 @@ impl Context<'_> {
         variable_symbol(self.module, id)
     }
 
+    /// The address of a byte of the memory for tiles.
+    pub(super) fn tile_memory(&self, offset: u64) -> String {
+        format!("(chevrons::tile_memory() + {offset})")
+    }
+
+    /// The address of an array in shared memory.
+    pub(super) fn shared_name(&self, id: SharedId) -> String {
+        match (self.tiles.arrays[id], self.module.shared[id].size) {
+            (Some(offset), _) => self.tile_memory(offset),
+            (None, Some(_)) => format!("shared_{id}"),
+            (None, None) if self.tiles.bytes > 0 => self.tile_memory(self.tiles.bytes),
+            (None, None) => "chevrons::dynamic_shared_as<void*>()".into(),
+        }
+    }
+
     pub(super) fn declarations(&self) -> String {
         let mut code = self.constants.declarations.clone();
         for (id, parameter) in self.module.parameters.iter() {
@@ -36,7 +51,7 @@ impl Context<'_> {
         }
         for (id, shared) in self.module.shared.iter() {
             let align = shared.align.max(SHARED_ALIGNMENT as u64);
-            if let Some(size) = shared.size {
+            if let (Some(size), Role::Plain) = (shared.size, shared.role) {
                 _ = writeln!(
                     code,
                     "__shared__ __align__({align}) u8 shared_{id}[{}];",
@@ -44,6 +59,10 @@ impl Context<'_> {
                     size.max(1).next_multiple_of(4)
                 );
             }
+        }
+        if self.needs.group == Some(128) {
+            let start = self.tile_memory(self.tiles.roll_calls);
+            _ = writeln!(code, "DEVICE u8* roll_calls() {{ return {start}; }}");
         }
         // The host writes the value of each that is constant, and the address of each other.
         let is_full = constant_bytes(self.module, 8) > CONSTANT_BYTES;

@@ -75,7 +75,18 @@ pub(super) fn print(context: &Context<'_>, id: FunctionId) -> String {
             printer.put(&format!("__builtin_assume_aligned({name}, 16);"));
         }
     }
+    // A call could make `ptxas` serialise every `wgmma`, so the panics share one inlined report.
+    let is_shared = id == Module::KERNEL && context.takes_leave() && context.reports[id];
+    let words = context.needs.panic_words.unwrap_or(0).max(2);
+    let words = Vec::from_iter((0..words).map(|index| format!("word{index}")));
+    if is_shared {
+        printer.put(&format!("u32 site; u64 {} = 0;", words.join(" = 0, ")));
+    }
     printer.region(None);
+    if is_shared {
+        printer.code += "panicked:;\n";
+        printer.put(&format!("report(launch, site, {});", words.join(", ")));
+    }
     printer.code + "}\n"
 }
 
@@ -250,6 +261,19 @@ impl Printer<'_> {
                 [only] => format!("return {only};"),
                 several => format!("return {{{}}};", several.join(", ")),
             },
+            &Exit::Panic(message) if self.context.takes_leave() => {
+                let site = site(self.context.module, message, end.at);
+                if self.id == Module::KERNEL {
+                    let set = |(index, word)| format!("word{index} = {word}; ");
+                    let words = String::from_iter(operands.iter().enumerate().map(set));
+                    return format!("site = {site}u; {words}goto panicked;");
+                }
+                let words = String::from_iter(operands.iter().map(|word| format!(", {word}")));
+                let leave = self.context.departure().unwrap_or_default();
+                format!(
+                    "if (surely()) {{ report(launch, {site}u{words}); {leave}; end_thread(); }} {way_back}"
+                )
+            }
             &Exit::Panic(message) => {
                 let name = if self.context.is_cooperative {
                     "leave_and_panic"

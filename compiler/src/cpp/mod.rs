@@ -8,20 +8,26 @@ mod constants;
 mod data;
 mod function;
 mod operation;
+mod stay;
 pub mod support;
+mod tensor;
 
 pub(crate) use constants::uploaded;
 pub(crate) use data::variable_symbol;
 
-use crate::Options;
 use crate::ir::*;
 use crate::passes::origins::Origins;
+use crate::passes::tensor::has;
+use crate::tile_memory::TileMemory;
+use crate::{Needs, Options};
 use std::fmt::Write;
 use support::{launch_bounds, plain, translation_unit};
 
 /// What every part of the printing needs.
 struct Context<'a> {
     module: &'a Module,
+    needs: &'a Needs,
+    tiles: TileMemory,
     graph: CallGraph,
     origins: Origins,
     constants: &'a constants::Constants,
@@ -52,13 +58,18 @@ pub(crate) fn split_site(module: &Module, site: u32) -> (MessageId, Option<Locat
 }
 
 /// A launch runs the `quick` copy, if there is one, when the host has found that it may.
-pub(crate) fn emit(module: &Module, quick: Option<&Module>, options: &Options) -> String {
+pub(crate) fn emit(
+    module: &Module,
+    quick: Option<&Module>,
+    options: &Options,
+    needs: &Needs,
+) -> String {
     let constants = constants::Constants::of(module);
-    let context = Context::of(module, &constants, "");
+    let context = Context::of(module, needs, &constants, "");
     let mut code = context.declarations() + &context.functions();
     let mut body = context.steps(1);
     if let Some(quick) = quick {
-        let quick = Context::of(quick, &constants, "quick_");
+        let quick = Context::of(quick, needs, &constants, "quick_");
         code += &quick.functions();
         body = format!(
             "    if (chevrons::is_quick(launch)) {{\n{}    }} else {{\n{}    }}\n",
@@ -66,7 +77,18 @@ pub(crate) fn emit(module: &Module, quick: Option<&Module>, options: &Options) -
             context.steps(2),
         );
     }
-    let bounds = launch_bounds(options.max_threads, options.min_blocks);
+    // `ptxas` ignores `setmaxnreg` unless the bounds tell it how many registers the kernel starts with.
+    let sets_registers = [module]
+        .into_iter()
+        .chain(quick)
+        .any(|it| has(it, |op| op == Intrinsic::SetRegisters));
+    let mut bounds = launch_bounds(
+        options.max_threads,
+        options.min_blocks.or(sets_registers.then_some(1)),
+    );
+    if options.cluster > 1 {
+        _ = write!(bounds, "__cluster_dims__({}, 1, 1) ", options.cluster);
+    }
     let parameters = String::from_iter(context.kernel_parameters(true).map(|it| it + ", "));
     _ = write!(
         code,
@@ -91,7 +113,12 @@ fn type_name(ty: Type) -> &'static str {
 }
 
 impl<'a> Context<'a> {
-    fn of(module: &'a Module, constants: &'a constants::Constants, prefix: &'a str) -> Self {
+    fn of(
+        module: &'a Module,
+        needs: &'a Needs,
+        constants: &'a constants::Constants,
+        prefix: &'a str,
+    ) -> Self {
         let graph = CallGraph::of(module);
         let functions = || graph.order.iter().map(|&id| &module.functions[id]);
         let has = |wanted: fn(Op) -> bool| {
@@ -101,6 +128,8 @@ impl<'a> Context<'a> {
         let effects = graph.effects[Module::KERNEL];
         Context {
             module,
+            needs,
+            tiles: TileMemory::of(module, needs),
             constants,
             prefix,
             origins: Origins::of(module),
@@ -119,7 +148,7 @@ impl<'a> Context<'a> {
     }
 
     fn functions(&self) -> String {
-        let mut code = String::new();
+        let mut code = self.leaving();
         for &id in &self.graph.order {
             code += &self.result_type(id);
             if self.graph.recursive[id] {
@@ -175,6 +204,10 @@ impl<'a> Context<'a> {
         self.module.parameters.iter().map(move |(id, parameter)| {
             let name = self.parameter_name(id);
             match parameter.passing {
+                // A tensor map has to be used where the driver has put it.
+                Passing::Bytes { align: 64, .. } if is_entry && self.needs.group.is_some() => {
+                    format!("const __grid_constant__ Bytes_{id} {name}")
+                }
                 Passing::Bytes { .. } => format!("Bytes_{id}{by} {name}"),
                 Passing::Reads => format!("u8 const*{restrict} {name}"),
                 Passing::Writes if self.is_unaliased => format!("u8*{restrict} {name}"),
@@ -227,18 +260,7 @@ impl<'a> Context<'a> {
         let mut steps = Vec::from_iter(self.is_cooperative.then(|| "join_grid()".to_owned()));
         let [x, y, z] = self.module.block.unwrap_or_default();
         steps.extend((self.module.block).map(|_| format!("assume_shape<{x}, {y}, {z}>()")));
-        let zeroed = || {
-            self.module
-                .shared
-                .iter()
-                .filter(|(_, it)| it.zeroed && it.size != Some(0))
-        };
-        steps.extend(zeroed().map(|(id, shared)| match shared.size {
-            Some(bytes) => format!("clear<{bytes}, {x}, {y}, {z}>(shared_{id})"),
-            None => "clear_dynamic_shared()".into(),
-        }));
-        // No thread can have returned or panicked yet.
-        steps.extend(zeroed().take(1).map(|_| "aligned_barrier()".into()));
+        steps.extend(self.arriving());
         let mut arguments =
             Vec::from_iter(self.reports[Module::KERNEL].then(|| "launch".to_owned()));
         arguments.extend(
@@ -252,7 +274,7 @@ impl<'a> Context<'a> {
             self.function_name(Module::KERNEL),
             arguments.join(", ")
         ));
-        steps.extend(self.is_cooperative.then(|| "leave_grid()".into()));
+        steps.extend(self.departure());
         let indent = "    ".repeat(depth);
         String::from_iter(steps.iter().map(|it| format!("{indent}chevrons::{it};\n")))
     }

@@ -47,8 +47,7 @@ impl Printer<'_> {
                 offset = offset.wrapping_add_unsigned(start);
                 variable
             }
-            Symbol::Shared(id) if module.shared[id].size.is_some() => format!("shared_{id}"),
-            Symbol::Shared(_) => "dynamic_shared_as<void*>()".into(),
+            Symbol::Shared(id) => context.shared_name(id),
             Symbol::Variable(id) => format!("&{}", context.variable_name(id)),
             Symbol::Function(id) => format!("{}ull", function_number(id)),
         };
@@ -149,6 +148,12 @@ impl Printer<'_> {
             }
             Op::Foreign(id) => format!("{}({})", id.callee(), all.join(", ")),
             Op::CallIndirect => unreachable!("`dispatch` has removed them"),
+            Op::Intrinsic(op) if let Some(statement) = self.on_registers(op, instruction) => {
+                return vec![statement];
+            }
+            Op::Intrinsic(Intrinsic::DynamicSharedBytes) if self.context.tiles.bytes > 0 => {
+                format!("dynamic_shared_bytes() - {}", self.context.tiles.bytes)
+            }
             Op::Intrinsic(intrinsic) => self.intrinsic(intrinsic, operands, &types),
             Op::Assembly(id) | Op::PureAssembly(id) => return vec![self.assembly(id, instruction)],
             Op::Print(message) => {
@@ -267,27 +272,29 @@ impl Printer<'_> {
         code
     }
 
-    fn assembly(&self, id: AssemblyId, instruction: &Instruction) -> String {
-        // Without `&`, an output may share its register with an input that is read later.
-        let bind = |modifier: &str, operand: Operand| {
-            let class = match self.function.type_of(operand) {
-                Type::F32 => 'f',
-                Type::F64 => 'd',
-                Type::I16 => 'h',
-                Type::I32 => 'r',
-                _ => 'l',
-            };
-            format!("\"{modifier}{class}\"({})", self.operand(operand))
+    /// An operand of an `asm`.
+    pub fn bind(&self, modifier: &str, operand: Operand) -> String {
+        let class = match self.function.type_of(operand) {
+            Type::F32 => 'f',
+            Type::F64 => 'd',
+            Type::I16 => 'h',
+            Type::I32 => 'r',
+            _ => 'l',
         };
+        format!("\"{modifier}{class}\"({})", self.operand(operand))
+    }
+
+    fn assembly(&self, id: AssemblyId, instruction: &Instruction) -> String {
         let assembly = &self.context.module.assembly[id];
         let (tied, inputs) = instruction.operands.split_at(assembly.tied);
         let (mut starts, mut outputs) = (String::new(), Vec::new());
         for (position, &result) in instruction.results.iter().enumerate() {
             let start = tied.get(position);
             starts.extend(start.map(|&it| format!("{result} = {}; ", self.operand(it))));
-            outputs.push(bind(start.map_or("=&", |_| "+&"), result.into()));
+            // Without `&`, an output may share its register with an input that is read later.
+            outputs.push(self.bind(start.map_or("=&", |_| "+&"), result.into()));
         }
-        let inputs = Vec::from_iter(inputs.iter().map(|&it| bind("", it)));
+        let inputs = Vec::from_iter(inputs.iter().map(|&it| self.bind("", it)));
         format!(
             "{starts}asm{}({} : {} : {}{});",
             ["", " volatile"][usize::from(instruction.op.effects().pinned)],

@@ -1,14 +1,18 @@
 //! The one table of intrinsics: their types, their effects and their C++.
 
-use super::{Type, words};
+use super::{Feature, Type, words};
 
 /// The threads that an operation waits for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub enum Group {
-    /// Those of its warp that are in its mask, which is the first operand.
+    /// Those of its warp that give the same first operand: a mask, or a constant that picks the instruction.
     Warp,
+    /// The 128 of its warpgroup.
+    Warpgroup,
     /// The live ones of its block.
     Block,
+    /// The live ones of its cluster.
+    Cluster,
     /// The live ones of the grid.
     Grid,
     /// It is not known which.
@@ -22,6 +26,8 @@ pub enum Spread {
     Operands,
     /// Those of a block.
     Block,
+    /// Those of a warpgroup.
+    Warpgroup,
     /// Those of a warp that take part.
     Warp,
     /// No two, for all that is known.
@@ -77,6 +83,12 @@ impl Effects {
     const EXCHANGE: Effects = Effects::waiting(Group::Warp, Spread::Thread);
     const VOTE: Effects = Effects::waiting(Group::Warp, Spread::Warp);
     const BARRIER: Effects = Effects::waiting(Group::Block, Spread::Block);
+    const CLUSTER_BARRIER: Effects = Effects::waiting(Group::Cluster, Spread::Block);
+    const ROLL_CALL: Effects = Effects::waiting(Group::Warpgroup, Spread::Warpgroup);
+    const ALIGNED: Effects = Effects::EXCHANGE.or(Effects::COPIES);
+    const PER_WARP: Effects = Effects::OUTPUT.with(Spread::Warp);
+    /// A wait for a pipeline ends in the same way for all who wait for the same turn.
+    const AWAITS: Effects = Effects::COPIES.with(Spread::Operands);
     const GRID_BARRIER: Effects = Effects::waiting(Group::Grid, Spread::Block);
     pub(super) const ANYTHING: Effects =
         Effects::ATOMIC.or(Effects::waiting(Group::Unknown, Spread::Thread));
@@ -114,7 +126,7 @@ impl Effects {
 }
 
 macro_rules! intrinsics {
-    ($($name:ident $word:literal $signature:literal $effects:ident $cpp:literal;)*) => {
+    ($($name:ident $word:literal $signature:literal $effects:ident $($feature:ident)? $cpp:literal;)*) => {
         words! {
             /// An operation that is a function of the C++ support headers.
             Intrinsic { $($name $word)* }
@@ -131,6 +143,12 @@ macro_rules! intrinsics {
                 EFFECTS[self as usize]
             }
 
+            /// What a GPU must have for it.
+            pub fn feature(self) -> Option<Feature> {
+                const FEATURES: &[&[Feature]] = &[$(&[$(Feature::$feature)?]),*];
+                FEATURES[self as usize].first().copied()
+            }
+
             /// Its C++. `$1` is the second operand, `$s1` that as a signed number, and `$p1` that
             /// as a pointer to the generic type. `$q1` is one to its signed form, and `$m1` the
             /// memory that it is known to be in.
@@ -144,12 +162,13 @@ macro_rules! intrinsics {
 // A signature has a letter for each operand, and then one for each result: `b` is bool, `h` i16,
 // `w` i32, `l` i64, `s` f32, `d` f64 and `p` a pointer. One generic type is an integer at `I`,
 // a float at `F`, and either at `N`. An atomic's last operands are its ordering and its scope.
+// `N+` at the end of both sides is as many operands as results.
 intrinsics! {
     ThreadIndex "thread_index" "w>w" PER_THREAD "thread_index($0)";
     BlockIndex "block_index" "w>w" PER_BLOCK "block_index($0)";
     BlockSize "block_size" "w>w" PURE "block_size($0)";
     GridSize "grid_size" "w>w" PURE "grid_size($0)";
-    GlobalSize "global_size" "w>l" PURE "global_size($0)";
+    GlobalSize "global_size" "w>l" PURE "u64(grid_size($0)) * block_size($0)";
     // One of the first four, where the user's code has asked for it.
     Asked "asked" "w>w" PURE "$0";
     DynamicSharedBytes "dynamic_shared_bytes" ">l" PURE "dynamic_shared_bytes()";
@@ -180,6 +199,65 @@ intrinsics! {
     WarpOr "warp_or" "wI>I" VOTE "warp_or($0, $1)";
     WarpXor "warp_xor" "wI>I" VOTE "warp_xor($0, $1)";
 
+    // Whether the whole group is here with the same second operand. The first is zero.
+    WholeWarp "whole_warp" "wl>w" VOTE "whole_warp(__COUNTER__, $1)";
+    WholeWarpgroup "whole_warpgroup" "wl>w" ROLL_CALL "whole_warpgroup(roll_calls(), __COUNTER__, $1)";
+    // A barrier that says whether the whole block has come.
+    WholeBlock "whole_block" ">w" BARRIER "barrier_count(true) == blockDim.x";
+    WarpgroupBarrier "warpgroup_barrier" ">" ROLL_CALL "named_barrier(8 + threadIdx.x / 128, 128)";
+    NamedBarrier "named_barrier" "ww>" ATOMIC "named_barrier($0, $1)";
+    NamedArrive "named_arrive" "ww>" ATOMIC "named_arrive($0, $1)";
+    WarpIndex "warp_index" ">w" PER_WARP "__shfl_sync(~0u, threadIdx.x / 32, 0)";
+
+    // From here on, an address in shared memory is a word from this.
+    SharedAddress "shared_address" "p>w" PURE "shared_address($0)";
+    // A thread takes the memory of a site that it may come to only once.
+    TakeSite "take_site" "p>" OUTPUT "";
+    // It follows ordinary writes to a tile.
+    ProxyFence "proxy_fence" ">" WRITES "proxy_fence()";
+
+    // The first operand of a product is a `Product`. `cpp/tensor.rs` prints those that have no text.
+    Mma "mma" "wwwwwwwN+>N+" EXCHANGE Mma "";
+    LoadMatrices "load_matrices" "ww>wwww" ALIGNED Mma "load_matrices<$0>($1)";
+    StoreMatrices "store_matrices" "wwwwww>" ALIGNED Tma "store_matrices($1, $2, $3, $4, $5)";
+    Wgmma "wgmma" "wllN+>N+" ALIGNED Wgmma "";
+    WgmmaFromRegisters "wgmma_from_registers" "wlwwwwN+>N+" ALIGNED Wgmma "";
+    WgmmaFence "wgmma_fence" "w>" ALIGNED Wgmma "wgmma_fence()";
+    WgmmaCommit "wgmma_commit" "w>" ALIGNED Wgmma "wgmma_commit()";
+    WgmmaWait "wgmma_wait" "w>" ALIGNED Wgmma "wgmma_wait<$0>()";
+    // The same values, which NVRTC must have at this point, and cannot use before it.
+    Hold "hold" "N+>N+" INPUT "";
+    // The number that is asked for, and the number that the kernel starts with once that is known.
+    SetRegisters "set_registers" "ww>" OUTPUT "set_registers<$0, $1>()";
+
+    CopyAsync "copy_async" "wpw>" COPIES AsyncCopy "copy_async($0, $1, $2)";
+    CopyCommit "copy_commit" ">" COPIES AsyncCopy "copy_commit()";
+    CopyWait "copy_wait" "w>" COPIES AsyncCopy "copy_wait<$0>()";
+
+    // These start with the number of axes, and end with five coordinates. A load has a barrier and a mask of blocks.
+    TensorLoad "tensor_load" "wwpwwwwwww>" COPIES Tma "tensor_load<$0>($1, $2, $3, $4, $5, $6, $7, $8, $9)";
+    TensorStore "tensor_store" "wwpwwwww>" COPIES Tma "tensor_store<$0>($1, $2, $3, $4, $5, $6, $7)";
+    BulkCommit "bulk_commit" ">" COPIES Tma "bulk_commit()";
+    BulkWait "bulk_wait" "ww>" COPIES Tma "bulk_wait<$0, $1>()";
+    Arrive "arrive" "w>" ATOMIC Tma "arrive($0)";
+    ArriveAt "arrive_at" "ww>" ATOMIC Tma "arrive_at($0, $1)";
+    ArriveExpecting "arrive_expecting" "ww>" ATOMIC Tma "arrive_expecting($0, $1)";
+    TryWait "try_wait" "www>w" ATOMIC Tma "try_wait($0, $1, $2)";
+
+    // These take a pipeline's header, its number of stages and a turn. `pipeline.cuh` describes them.
+    AwaitStage "await_stage" "www>w" AWAITS Tma "await_stage($0, $1, $2)";
+    AwaitRoom "await_room" "www>w" AWAITS Tma "await_room($0, $1, $2)";
+    FillStage "fill_stage" "wwwww>" COPIES Tma "fill_stage($0, $1, $2, $3, $4)";
+    ReleaseStage "release_stage" "wwww>" COPIES Tma "release_stage($0, $1, $2, $3)";
+    ClosePipeline "close_pipeline" "wwww>" COPIES Tma "close_pipeline($0, $1, $2, $3)";
+    RetireConsumer "retire_consumer" "wwww>" COPIES Tma "retire_consumer($0, $1, $2, $3)";
+
+    // The pass `positions` gives the answer.
+    ClusterSize "cluster_size" "w>w" PURE "1u";
+    ClusterBarrier "cluster_barrier" ">" CLUSTER_BARRIER Clusters "cluster_barrier()";
+    IsShared "is_shared" "p>w" PURE "is_shared($0)";
+    MapShared "map_shared" "pw>p" PURE Clusters "map_shared($0, $1)";
+
     Fence "fence" "ww>" ATOMIC "fence($0, $1)";
     AtomicLoad "atomic_load" "pww>N" ATOMIC "atomic_load<$m0>($p0, $1, $2)";
     AtomicStore "atomic_store" "pNww>" ATOMIC "atomic_store<$m0>($p0, $1, $2, $3)";
@@ -190,6 +268,8 @@ intrinsics! {
     AtomicAdd "atomic_add" "pNww>N" ATOMIC "atomic_add<$m0>($p0, $1, $2, $3)";
     AtomicAddF16 "atomic_add_f16" "phww>h" ATOMIC "atomic_add_f16((u16*)$0, $1, $2, $3)";
     AtomicAddBf16 "atomic_add_bf16" "phww>h" ATOMIC "atomic_add_bf16((u16*)$0, $1, $2, $3)";
+    AtomicAddF16x2 "atomic_add_f16x2" "pwww>w" ATOMIC "atomic_add_f16x2((u32*)$0, $1, $2, $3)";
+    AtomicAddBf16x2 "atomic_add_bf16x2" "pwww>w" ATOMIC "atomic_add_bf16x2((u32*)$0, $1, $2, $3)";
     AtomicMin "atomic_min" "pIww>I" ATOMIC "atomic_min($p0, $1, $2, $3)";
     AtomicMax "atomic_max" "pIww>I" ATOMIC "atomic_max($p0, $1, $2, $3)";
     AtomicSignedMin "atomic_smin" "pIww>I" ATOMIC "atomic_min($q0, $s1, $2, $3)";
@@ -250,6 +330,8 @@ intrinsics! {
     Hypot "hypot" "FF>F" PURE "float_hypot($0, $1)";
     Atan2 "atan2" "FF>F" PURE "float_atan2($0, $1)";
     Cbrt "cbrt" "F>F" PURE "float_cbrt($0)";
+    Erf "erf" "F>F" PURE "float_erf($0)";
+    Erfc "erfc" "F>F" PURE "float_erfc($0)";
     Exp "exp" "F>F" PURE "float_exp($0)";
     Exp2 "exp2" "F>F" PURE "float_exp2($0)";
     Exp10 "exp10" "F>F" PURE "float_exp10($0)";
@@ -277,6 +359,12 @@ intrinsics! {
     F64ToF16 "f64_to_f16" "d>h" PURE "f64_to_f16($0)";
     Bf16ToF32 "bf16_to_f32" "h>s" PURE "bf16_to_f32($0)";
     F32ToBf16 "f32_to_bf16" "s>h" PURE "f32_to_bf16($0)";
+    F32ToF16x2 "f32_to_f16x2" "ss>w" PURE "f32_to_f16x2($0, $1)";
+    F32ToBf16x2 "f32_to_bf16x2" "ss>w" PURE "f32_to_bf16x2($0, $1)";
+    F16x2Min "f16x2_min" "ww>w" PURE "f16x2_extreme<false>($0, $1)";
+    F16x2Max "f16x2_max" "ww>w" PURE "f16x2_extreme<true>($0, $1)";
+    Bf16x2Min "bf16x2_min" "ww>w" PURE "bf16x2_extreme<false>($0, $1)";
+    Bf16x2Max "bf16x2_max" "ww>w" PURE "bf16x2_extreme<true>($0, $1)";
     F16Add "f16_add" "hh>h" PURE "f16_add($0, $1)";
     F16Sub "f16_sub" "hh>h" PURE "f16_sub($0, $1)";
     F16Mul "f16_mul" "hh>h" PURE "f16_mul($0, $1)";
@@ -293,6 +381,10 @@ intrinsics! {
     Bf16x2Sub "bf16x2_sub" "ww>w" PURE "bf16x2_sub($0, $1)";
     Bf16x2Mul "bf16x2_mul" "ww>w" PURE "bf16x2_mul($0, $1)";
     Bf16x2Fma "bf16x2_fma" "www>w" PURE "bf16x2_fma($0, $1, $2)";
+
+    // The first operand is the number of bits in the exponent. The others have two numbers.
+    F32ToFp8x2 "f32_to_fp8x2" "wss>h" PURE "f32_to_fp8x2<$0>($1, $2)";
+    Fp8x2ToF16x2 "fp8x2_to_f16x2" "wh>w" PURE "fp8x2_to_f16x2<$0>($1)";
 
     FastRecip "fast_recip" "s>s" PURE "fast_recip($0)";
     FastSqrt "fast_sqrt" "s>s" PURE "fast_sqrt($0)";
@@ -319,11 +411,17 @@ impl Intrinsic {
     /// `None` if it cannot have these types. Otherwise the generic type, if it has one.
     pub fn check(self, operands: &[Type], results: &[Type]) -> Option<Option<Type>> {
         let (before, after) = self.signature().split_once('>')?;
-        if (before.len(), after.len()) != (operands.len(), results.len()) {
+        let (before, repeats) = match before.strip_suffix('+') {
+            Some(before) => (before, results.len().checked_sub(1)?),
+            None => (before, 0),
+        };
+        let after = after.trim_end_matches('+');
+        if (before.len() + repeats, after.len() + repeats) != (operands.len(), results.len()) {
             return None;
         }
         let mut generic = None;
-        let letters = before.chars().chain(after.chars());
+        let more = || std::iter::repeat_n('N', repeats);
+        let letters = (before.chars().chain(more())).chain(after.chars().chain(more()));
         let mut fits = |(letter, &ty): (char, &Type)| match letter {
             'b' => ty == Type::Bool,
             'h' => ty == Type::I16,

@@ -42,6 +42,7 @@ mod ids;
 mod intrinsic;
 mod message;
 mod op;
+mod tensor;
 mod text;
 mod verify;
 
@@ -55,6 +56,7 @@ pub use ids::*;
 pub use intrinsic::{Effects, Group, Intrinsic, Spread};
 pub use message::{Align, Format, Kind, Message, Piece, Purpose, Style};
 pub use op::{Binary, Cast, Compare, Op, Overflow, Type};
+pub use tensor::{Factor, Feature, Pipeline, Product, Role};
 pub use verify::verify;
 
 /// Declares an enum whose variants each have a word in the IR's text.
@@ -206,6 +208,8 @@ pub struct Shared {
     pub align: u64,
     /// Whether it has to be filled with zeros before any thread starts.
     pub zeroed: bool,
+    /// What it is for.
+    pub role: Role,
 }
 
 /// A static. The host puts its value in constant memory, or else the address of its value.

@@ -25,6 +25,12 @@ pub fn run(module: &mut Module) {
     let graph = CallGraph::of(module);
     keep_out_of_recursion(module, &graph);
     let calls = count_calls(module, &graph);
+    // Fragments stay in registers only within one function.
+    let small = if super::tensor::is_used(module) {
+        LARGE
+    } else {
+        SMALL
+    };
     let mut sizes = module.functions.alongside(0);
     for &id in &graph.order {
         let mut function = std::mem::take(&mut module.functions[id]);
@@ -33,7 +39,7 @@ pub fn run(module: &mut Module) {
             let body = &module.functions[callee];
             let is_wanted = !graph.recursive[callee]
                 && !body.never_inline
-                && (sizes[callee] <= SMALL || calls[callee] == 1);
+                && (sizes[callee] <= small || calls[callee] == 1);
             room = room.checked_sub(sizes[callee]).filter(|_| is_wanted)?;
             Some(body)
         });

@@ -11,12 +11,14 @@ use std::collections::HashMap;
 /// The first of each kind is along `x`.
 type Triple = [Operand; 3];
 
-/// The number of threads in the grid becomes the product that it is.
-pub fn in_grid(module: &mut Module) {
+/// The number of threads in the grid becomes the product that it is, and that of blocks in a cluster a constant.
+pub fn in_grid(module: &mut Module, cluster: u32) {
     for function in module.functions.values_mut() {
         replace(function, |function, op, axis, code| {
-            if op == Intrinsic::Asked {
-                return Some(axis);
+            match op {
+                Intrinsic::Asked => return Some(axis),
+                Intrinsic::ClusterSize => return Some(word(cluster)),
+                _ => {}
             }
             (op == Intrinsic::GlobalSize).then(|| {
                 let sizes = [Intrinsic::GridSize, Intrinsic::BlockSize].map(|op| {
@@ -92,8 +94,8 @@ pub fn cooperation(module: &Module) -> Option<(&'static str, Option<LocationId>)
     let instructions = || module.functions.values().flat_map(Function::instructions);
     let wait = instructions().find_map(|it| match it.op {
         Op::Intrinsic(op) => match op.effects().waits? {
-            Group::Warp => Some(("makes a warp call", it.at)),
-            Group::Block | Group::Grid | Group::Unknown => Some(("has a barrier", it.at)),
+            Group::Warp | Group::Warpgroup => Some(("makes a warp call", it.at)),
+            _ => Some(("has a barrier", it.at)),
         },
         _ => None,
     });

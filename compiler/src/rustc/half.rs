@@ -1,4 +1,4 @@
-//! The functions of the `half` crate that a GPU has instructions for.
+//! The functions of the `half` and `float8` crates that a GPU has instructions for.
 //!
 //! The crate does its arithmetic on bits, or with the host's instructions. The nested build keeps
 //! LLVM from inlining these functions, and the importer replaces their calls. Those that are
@@ -15,6 +15,8 @@ const PORTABLE_FROM_F64: &str = "half::binary16::arch::f64_to_f16_fallback";
 pub enum Format {
     F16,
     Bf16,
+    /// With this many bits of exponent. Only its conversions from and to wider floats are known.
+    Fp8(u8),
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -41,7 +43,9 @@ pub enum Double {
     Once,
 }
 
-const MODULES: [(Format, &str, &str); 2] = [
+const MODULES: [(Format, &str, &str); 4] = [
+    (Format::Fp8(4), "float8::F8E4M3", "float8::F8E4M3"),
+    (Format::Fp8(5), "float8::F8E5M2", "float8::F8E5M2"),
     (Format::F16, "half::binary16::", "half::binary16::f16"),
     (Format::Bf16, "half::bfloat::", "half::bfloat::bf16"),
 ];
@@ -56,8 +60,8 @@ const OPERATORS: [(&str, &str, Binary); 5] = [
 ];
 
 fn path(symbol: &str) -> Option<String> {
-    let path =
-        (symbol.contains(CRATE)).then(|| format!("{:#}", rustc_demangle::demangle(symbol)))?;
+    let path = (symbol.contains(CRATE) || symbol.contains("float8"))
+        .then(|| format!("{:#}", rustc_demangle::demangle(symbol)))?;
     // Linking numbers the copies of a function that several crates have, as in `from_f64.12`.
     path.split('.').next().map(str::to_owned)
 }
@@ -75,7 +79,9 @@ pub fn recognise(symbol: &str) -> Option<(Format, Operation)> {
         Some(_) => None,
         None => function(name),
     };
-    Some((format, operation?))
+    let is_conversion = |it: &Operation| matches!(it, Operation::Widen | Operation::FromF32);
+    let is_fp8 = matches!(format, Format::Fp8(_));
+    Some((format, operation.filter(|it| !is_fp8 || is_conversion(it))?))
 }
 
 /// Like [`recognise`], for a call from the function that the line tables name as `caller`.

@@ -76,6 +76,7 @@ pub fn kernel(seed: u64, shape: [u32; 3]) -> Module {
     for words in [threads, 8] {
         let size = Some(4 * u64::from(words));
         module.shared.push(Shared {
+            role: Role::Plain,
             size,
             align: 16,
             zeroed: true,

@@ -10,6 +10,7 @@ use syn::{Expr, LitStr};
 pub struct Options {
     max_threads: Option<Expr>,
     min_blocks: Option<Expr>,
+    cluster: Option<Expr>,
     fmad: bool,
     fast_math: bool,
     pub unchecked: Option<Span>,
@@ -44,14 +45,15 @@ impl Options {
         match name {
             "max_threads" => self.max_threads = Some(count(value("256")?.parse()?, name, 1024)?),
             "min_blocks" => self.min_blocks = Some(count(value("2")?.parse()?, name, 32)?),
+            "cluster" => self.cluster = Some(count(value("2")?.parse()?, name, 8)?),
             "fmad" => self.fmad = true,
             "fast_math" => self.fast_math = true,
             "unchecked" => self.unchecked = Some(syn::spanned::Spanned::span(&meta.path)),
             "name" => self.name = Some(super::symbol::check(value("\"my_kernel\"")?.parse()?)?),
             _ => {
                 return Err(meta.error(
-                    "unknown option; a kernel takes `max_threads = N`, `min_blocks = N`, `fmad`, \
-                     `fast_math`, `unchecked` and `name = \"..\"`",
+                    "unknown option; a kernel takes `max_threads = N`, `min_blocks = N`, `cluster = N`, \
+                     `fmad`, `fast_math`, `unchecked` and `name = \"..\"`",
                 ));
             }
         }
@@ -61,11 +63,12 @@ impl Options {
     /// Their fields of a `Definition`.
     pub fn fields(&self) -> TokenStream {
         let (fmad, fast_math, unchecked) = (self.fmad, self.fast_math, self.unchecked.is_some());
-        let [max_threads, min_blocks] =
-            [&self.max_threads, &self.min_blocks].map(|it| optional(it.as_ref()));
+        let [max_threads, min_blocks, cluster] =
+            [&self.max_threads, &self.min_blocks, &self.cluster].map(|it| optional(it.as_ref()));
         quote! {
             max_threads: #max_threads,
             min_blocks: #min_blocks,
+            cluster: #cluster,
             fmad: #fmad,
             fast_math: #fast_math,
             unchecked: #unchecked,

@@ -58,6 +58,16 @@ pub(crate) struct Function {
 }
 
 impl Function {
+    /// The dynamic shared memory that a GPU has to give a launch that asks for so much of its own.
+    pub fn dynamic_shared_bytes(&self, asked: usize) -> usize {
+        self.kernel.program.needs.tile_bytes + asked
+    }
+
+    /// The shared memory of a launch that asks for none.
+    pub fn own_shared_bytes(&self) -> usize {
+        self.static_shared_bytes + self.dynamic_shared_bytes(0)
+    }
+
     /// One with no handle, and no limit of its own.
     pub fn new(kernel: &'static Description) -> Function {
         Function {
@@ -69,7 +79,9 @@ impl Function {
             static_shared_bytes: kernel.program.needs.static_shared_bytes,
             registers: None,
             failure_words: 0,
-            is_special: kernel.program.needs.prints || kernel.cooperative,
+            is_special: kernel.program.needs.prints
+                || kernel.cooperative
+                || kernel.program.needs.tile_bytes > 0,
             opted_in: AtomicBool::new(false),
         }
     }

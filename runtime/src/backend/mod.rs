@@ -16,6 +16,7 @@ mod print;
 mod resources;
 mod sampler;
 mod stream;
+mod tensor_map;
 
 pub(crate) use failure::{Cause, Failure, Whereabouts};
 pub(crate) use function::{Description, Function, Launch, Native, RawModule, Shape};
@@ -27,6 +28,8 @@ pub use sampler::{AddressMode, Sampler};
 pub(crate) use stream::{
     Marker, Place, RawEvent, RawGraph, RawStream, Submit, Transfer, doublings,
 };
+pub use tensor_map::Descriptor;
+pub(crate) use tensor_map::TensorLayout;
 
 use crate::Result;
 use crate::compile::nvrtc::{Output, Platform};
@@ -71,6 +74,11 @@ pub(crate) trait Backend: Resources + Any + Send + Sync {
     }
 
     fn new_image(&'static self, format: Format) -> Result<Arc<dyn RawImage>>;
+
+    /// Describes an array to the unit that makes bulk copies, if the device has one to be told.
+    fn tensor_map(&self, _layout: &TensorLayout) -> Result<Descriptor> {
+        Ok(Descriptor::default())
+    }
 
     fn new_stream(&'static self) -> Result<Box<dyn RawStream>>;
 

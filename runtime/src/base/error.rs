@@ -101,7 +101,8 @@ impl fmt::Display for SourceLocation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// The driver, the device or NVRTC is missing, or they do not work together.
+    /// The driver, the device or NVRTC is missing, they do not work together, or the device lacks a
+    /// [`Feature`](crate::Feature).
     Unavailable,
     /// A `CHEVRONS_*` variable has a value that cannot be used.
     Environment,
@@ -128,12 +129,15 @@ pub enum ErrorKind {
     Race,
     /// On the checked device, a thread read `shared_uninit!` memory that none had written.
     UnwrittenRead,
-    /// On the checked device, unsafe code went out of a view's bounds or misaligned an element.
+    /// On the checked device, unsafe code went out of a view's bounds or misaligned an element. On
+    /// either CPU device, a barrier expected other bytes than its copies brought, or a block ended before them.
     InvalidAccess,
     /// A call to the CUDA driver failed for another reason.
     Driver,
     /// A [`Bundle`](crate::Bundle) cannot be read or written, is stale, or lacks what is needed.
     Bundle,
+    /// On the CPU, the threads of a block or a cluster all waited, and none could end another's wait.
+    Deadlock,
 }
 
 impl Error {

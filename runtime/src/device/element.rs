@@ -124,6 +124,9 @@ elements! {
     None: [] bool, [] char, [] (), [T; N] [T; N], [T] Wrapping<T>, [T] Saturating<T>;
 }
 
+#[cfg(feature = "float8")]
+elements!(None: [] float8::F8E4M3, [] float8::F8E5M2;);
+
 macro_rules! tuples {
     () => {};
     ($first:ident $($rest:ident)*) => {

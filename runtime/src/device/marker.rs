@@ -47,6 +47,33 @@ macro_rules! intrinsic {
 }
 pub(crate) use intrinsic;
 
+/// A row that has more operands or results than the host has registers. After its first few operands
+/// come arrays of 32-bit numbers, each with `in`, `out` or `inout`, its type and length, and its address.
+macro_rules! arrays {
+    ($word:literal($($operand:expr),*), $($way:tt[$ty:ty; $len:expr] $address:expr),*) => {{
+        #[allow(asm_sub_register, unused_unsafe)]
+        // SAFETY: it is a comment, and only the compiler gets to it.
+        unsafe {
+            ::std::arch::asm!(
+                concat!(
+                    "/*chevrons arrays ", $word, $(" ", stringify!($way), " {} {}",)* " ;",
+                    $($crate::device::marker::second!($operand, " {}"),)*
+                    $($crate::device::marker::second!($address, " {}"),)*
+                    "*/"
+                ),
+                $(
+                    const matches!(<$ty as $crate::Element>::NUMBER, $crate::device::element::Number::Float) as u8,
+                    const $len,
+                )*
+                $(in(reg) $operand,)*
+                $(in(reg) $address,)*
+                options(nostack, preserves_flags)
+            )
+        }
+    }};
+}
+pub(crate) use arrays;
+
 /// Lets a repetition repeat something that does not mention its variable.
 macro_rules! second {
     ($first:tt, $second:tt) => {

@@ -12,7 +12,7 @@ fn dim3([x, y, z]: [u32; 3]) -> Dim3 {
 
 /// Tells the compiler that a kernel depends on how its threads are cut into blocks.
 #[inline]
-fn asked(number: u32) -> u32 {
+pub(super) fn asked(number: u32) -> u32 {
     match on_device() {
         true => intrinsic!(pure "asked"(number) -> u32),
         false => number,

@@ -20,3 +20,22 @@ macro_rules! unrolled {
     )*};
 }
 pub(crate) use unrolled;
+
+/// `0..count`, for a loop that has to be unrolled fully because it indexes registers.
+#[inline(always)]
+pub(crate) fn each(count: usize) -> impl Iterator<Item = usize> {
+    struct Each(usize, usize);
+
+    impl Iterator for Each {
+        type Item = usize;
+
+        #[inline(always)]
+        fn next(&mut self) -> Option<usize> {
+            super::marker::unroll(0);
+            let index = self.0;
+            self.0 = index.wrapping_add(1);
+            if index < self.1 { Some(index) } else { None }
+        }
+    }
+    Each(0, count)
+}

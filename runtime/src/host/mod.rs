@@ -15,4 +15,5 @@ pub(crate) mod plan;
 pub(crate) mod profile;
 pub(crate) mod stream;
 pub(crate) mod texture;
+pub(crate) mod tuner;
 pub(crate) mod variable;

@@ -65,6 +65,12 @@ DEVICE f64 float_sqrt(f64 x) { return sqrt(x); }
 DEVICE f32 float_cbrt(f32 x) { return cbrtf(x); }
 DEVICE f64 float_cbrt(f64 x) { return cbrt(x); }
 
+DEVICE f32 float_erf(f32 x) { return erff(x); }
+DEVICE f64 float_erf(f64 x) { return erf(x); }
+
+DEVICE f32 float_erfc(f32 x) { return erfcf(x); }
+DEVICE f64 float_erfc(f64 x) { return erfc(x); }
+
 DEVICE f32 float_exp(f32 x) { return expf(x); }
 DEVICE f64 float_exp(f64 x) { return exp(x); }
 

@@ -140,3 +140,74 @@ DEVICE u16 atomic_add_bf16(u16* at, u16 value, u8 order, u8 scope) {
     return old;
 #endif
 }
+
+DEVICE u32 f32_to_f16x2(f32 low, f32 high) {
+#if __CUDA_ARCH__ >= 800
+    u32 pair;
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    return pair;
+#else
+    return f32_to_f16(low) | u32(f32_to_f16(high)) << 16;
+#endif
+}
+
+DEVICE u32 f32_to_bf16x2(f32 low, f32 high) {
+#if __CUDA_ARCH__ >= 800
+    u32 pair;
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(pair) : "f"(high), "f"(low));
+    return pair;
+#else
+    return f32_to_bf16(low) | u32(f32_to_bf16(high)) << 16;
+#endif
+}
+
+template <bool Greater> DEVICE u32 f16x2_extreme(u32 a, u32 b) {
+#if __CUDA_ARCH__ >= 800
+    u32 y;
+    if constexpr (Greater) asm("max.f16x2 %0, %1, %2;" : "=r"(y) : "r"(a), "r"(b));
+    else asm("min.f16x2 %0, %1, %2;" : "=r"(y) : "r"(a), "r"(b));
+    return y;
+#else
+    auto pick = [](f32 x, f32 y) { return Greater ? float_max(x, y) : float_min(x, y); };
+    return f32_to_f16x2(pick(f16_to_f32(a), f16_to_f32(b)), pick(f16_to_f32(a >> 16), f16_to_f32(b >> 16)));
+#endif
+}
+
+template <bool Greater> DEVICE u32 bf16x2_extreme(u32 a, u32 b) {
+#if __CUDA_ARCH__ >= 800
+    u32 y;
+    if constexpr (Greater) asm("max.bf16x2 %0, %1, %2;" : "=r"(y) : "r"(a), "r"(b));
+    else asm("min.bf16x2 %0, %1, %2;" : "=r"(y) : "r"(a), "r"(b));
+    return y;
+#else
+    auto pick = [](f32 x, f32 y) { return Greater ? float_max(x, y) : float_min(x, y); };
+    return f32_to_bf16x2(pick(bf16_to_f32(a), bf16_to_f32(b)), pick(bf16_to_f32(a >> 16), bf16_to_f32(b >> 16)));
+#endif
+}
+
+DEVICE u32 atomic_add_f16x2(u32* at, u32 value, u8 order, u8 scope) {
+    return ordered<u32>(order, scope, [=] {
+        u32 old;
+        if (scope == 2) asm volatile("atom.sys.add.noftz.f16x2 %0, [%1], %2;" : "=r"(old) : "l"(at), "r"(value) : "memory");
+        else asm volatile("atom.add.noftz.f16x2 %0, [%1], %2;" : "=r"(old) : "l"(at), "r"(value) : "memory");
+        return old;
+    });
+}
+
+DEVICE u32 atomic_add_bf16x2(u32* at, u32 value, u8 order, u8 scope) {
+#if __CUDA_ARCH__ >= 900
+    return ordered<u32>(order, scope, [=] {
+        u32 old;
+        if (scope == 2) asm volatile("atom.sys.add.noftz.bf16x2 %0, [%1], %2;" : "=r"(old) : "l"(at), "r"(value) : "memory");
+        else asm volatile("atom.add.noftz.bf16x2 %0, [%1], %2;" : "=r"(old) : "l"(at), "r"(value) : "memory");
+        return old;
+    });
+#else
+    u32 expected, old = atomic_load<Anywhere>(at, 0, scope);
+    do {
+        expected = old;
+        old = atomic_cas<Anywhere>(at, expected, bf16x2_add(expected, value), order, 0, scope);
+    } while (old != expected);
+    return old;
+#endif
+}

@@ -52,7 +52,7 @@ __device__ __forceinline__ void publish(Mailbox* mailbox, unsigned words) {
 // Records the first panic of a launch, with the two words that most messages need at most. If there
 // are more, that thread gets the room for them, and must then publish the record. The others get null.
 template <unsigned Count>
-__device__ __noinline__ unsigned long long* claim(Launch launch, unsigned site, unsigned long long first, unsigned long long second) {
+__device__ __forceinline__ unsigned long long* claim_here(Launch launch, unsigned site, unsigned long long first, unsigned long long second) {
     volatile Desk* desk = launch.desk;
     if (desk->claimant == launch.id || atomicExch(&launch.desk->claimant, launch.id) == launch.id) {
         return nullptr;
@@ -85,6 +85,11 @@ __device__ __noinline__ unsigned long long* claim(Launch launch, unsigned site, 
     if (Count > 2) return words + 8;
     publish(mailbox, 8);
     return nullptr;
+}
+
+template <unsigned Count>
+__device__ __noinline__ unsigned long long* claim(Launch launch, unsigned site, unsigned long long first, unsigned long long second) {
+    return claim_here<Count>(launch, site, first, second);
 }
 
 }  // namespace chevrons

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-const HEADERS: [&str; 12] = [
+const HEADERS: [&str; 18] = [
     include_str!("memory.cuh"),
     include_str!("integer.cuh"),
     include_str!("float.cuh"),
@@ -17,6 +17,12 @@ const HEADERS: [&str; 12] = [
     include_str!("texture.cuh"),
     include_str!("fast.cuh"),
     include_str!("half.cuh"),
+    include_str!("fp8.cuh"),
+    include_str!("tile.cuh"),
+    include_str!("groups.cuh"),
+    include_str!("cluster.cuh"),
+    include_str!("bulk.cuh"),
+    include_str!("pipeline.cuh"),
     include_str!("print.cuh"),
     include_str!("operations.cuh"),
 ];

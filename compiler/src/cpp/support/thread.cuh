@@ -6,8 +6,6 @@ DEVICE u32 block_size(u32 axis) { return axis == 0 ? blockDim.x : axis == 1 ? bl
 
 DEVICE u32 grid_size(u32 axis) { return axis == 0 ? gridDim.x : axis == 1 ? gridDim.y : gridDim.z; }
 
-DEVICE u64 global_size(u32 axis) { return u64(grid_size(axis)) * block_size(axis); }
-
 // Whether the host has found that this launch passes the guard of the kernel's quick copy.
 DEVICE bool is_quick(Launch launch) { return i32(launch.id >> 32) < 0; }
 
@@ -35,15 +33,27 @@ DEVICE u128 opaque_counter(u128 value) {
 DEVICE void keep_stores(u8* buffer) { asm volatile("" :: "l"(buffer) : "memory"); }
 
 // The thread exits rather than traps, which would ruin the context. This has to be inlined.
-template <class... Words> DEVICE void panic(Launch launch, u32 site, u64 first = 0, u64 second = 0, Words... rest) {
-    constexpr u32 count = 2 + sizeof...(rest);
-    u64* next = claim<count>(launch, site, first, second);
-    if (count > 2 && next) {
-        ((*next++ = rest), ...);
-        publish(launch.desk->mailbox, 6 + count);
-    }
+DEVICE void end_thread() {
     asm volatile("exit;" ::: "memory");
     __builtin_unreachable();
+}
+
+// Adds the words after a message's first two, if this thread has been given the room for them.
+template <class... Words> DEVICE void finish_record(Launch launch, u64* next, Words... rest) {
+    if (sizeof...(rest) > 0 && next) {
+        ((*next++ = rest), ...);
+        publish(launch.desk->mailbox, 8 + sizeof...(rest));
+    }
+}
+
+template <class... Words> DEVICE void panic(Launch launch, u32 site, u64 first = 0, u64 second = 0, Words... rest) {
+    finish_record(launch, claim<2 + sizeof...(rest)>(launch, site, first, second), rest...);
+    end_thread();
+}
+
+// Records a panic without a call, and goes on.
+template <class... Words> DEVICE void report(Launch launch, u32 site, u64 first = 0, u64 second = 0, Words... rest) {
+    finish_record(launch, claim_here<2 + sizeof...(rest)>(launch, site, first, second), rest...);
 }
 
 template <class Pointer> DEVICE Pointer dynamic_shared_as() {
@@ -80,11 +90,12 @@ template <u32 Bytes, u32 X, u32 Y, u32 Z> DEVICE void clear(void* memory) {
     }
 }
 
-DEVICE void clear_dynamic_shared() {
+// The kernel's tiles take the first `before` bytes of what the launch has asked for.
+DEVICE void clear_dynamic_shared(void* memory, u32 before) {
     u32 rank = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-    u32 threads = blockDim.x * blockDim.y * blockDim.z, bytes = dynamic_shared_bytes();
+    u32 threads = blockDim.x * blockDim.y * blockDim.z, bytes = dynamic_shared_bytes() - before;
 #pragma unroll 1
-    for (u32 i = rank; i < bytes / 16; i += threads) zero<16>(dynamic_shared_as<void*>(), i);
+    for (u32 i = rank; i < bytes / 16; i += threads) zero<16>(memory, i);
 #pragma unroll 1
-    for (u32 i = bytes / 16 * 16 + rank; i < bytes; i += threads) zero<1>(dynamic_shared_as<void*>(), i);
+    for (u32 i = bytes / 16 * 16 + rank; i < bytes; i += threads) zero<1>(memory, i);
 }

@@ -94,6 +94,7 @@ impl Parser {
                     size: (!line.eat("dynamic")).then(|| line.number()).transpose()?,
                     align: line.number()?,
                     zeroed: line.eat("zeroed"),
+                    role: Role::parse(line)?,
                 })
             }),
             "variable" => declare(&mut module.variables, line, |line| {

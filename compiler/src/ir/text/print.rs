@@ -63,7 +63,11 @@ impl Display for Module {
         for (id, shared) in self.shared.iter() {
             let size = shared.size.map_or("dynamic".into(), |it| it.to_string());
             let zeroed = flag(shared.zeroed, " zeroed");
-            writeln!(f, "shared {id} {size} {}{zeroed}", shared.align)?;
+            writeln!(
+                f,
+                "shared {id} {size} {}{zeroed}{}",
+                shared.align, shared.role
+            )?;
         }
         for (id, it) in self.variables.iter() {
             let (name, constant) = (quoted(&it.name), flag(it.constant, " constant"));

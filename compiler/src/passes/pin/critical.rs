@@ -128,10 +128,14 @@ impl Linker<'_> {
                 Op::Intrinsic(Copy | Move | CompareBytes) => (0..2, 2..3),
                 Op::Intrinsic(TextWord) => (0..1, 1..3),
                 Op::Intrinsic(Fill) => (0..1, 2..3),
-                _ => (
-                    0..usize::from(function.type_of(it.operands[0]) == Type::Ptr),
-                    0..0,
-                ),
+                // Any operand of a copy in the background may be an address.
+                Op::Intrinsic(op) if op.feature().is_some() && op.effects().waits.is_none() => {
+                    (0..0, 0..it.operands.len())
+                }
+                _ => {
+                    let first = it.operands.first().map(|&it| function.type_of(it));
+                    (0..usize::from(first == Some(Type::Ptr)), 0..0)
+                }
             };
             (addresses.clone().chain(sizes))
                 .for_each(|at| self.needs(nodes.always, it.operands[at]));

@@ -62,7 +62,7 @@ fn find_pairs(function: &Function, graph: &CallGraph, uniformity: &Uniformity) -
         for (position, it) in blocks[id].instructions.iter().enumerate() {
             let needed = match graph.effects_of(it.op).waits {
                 None => continue,
-                Some(Group::Warp) => Level::Warp,
+                Some(Group::Warp | Group::Warpgroup) => Level::Warp,
                 Some(_) => Level::Block,
             };
             if uniformity.control(id) > needed {

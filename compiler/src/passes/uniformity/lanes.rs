@@ -22,6 +22,7 @@ impl Numbers {
     pub(super) fn level(&self) -> Level {
         match self.0.len() {
             1 => Level::Block,
+            _ if self.0.chunks(128).all(are_equal) => Level::Warpgroup,
             _ if self.0.chunks(32).all(are_equal) => Level::Warp,
             _ => Level::Thread,
         }

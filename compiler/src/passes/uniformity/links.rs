@@ -52,11 +52,7 @@ impl Linker<'_> {
         if terminator.edges.len() > 1 {
             self.link_operand(terminator.operands[0], choice);
         }
-        let leaves = |to: BlockId| {
-            let to_nothing = blocks[to].terminator.exit == Exit::Unreachable;
-            !(paths.followed[to] || to_nothing && blocks[to].instructions.is_empty())
-        };
-        let may_leave = blocks[id].successors().any(leaves);
+        let may_leave = self.found.may_leave(self.function, id);
         let meeting = paths.meeting(id);
         for &to in onward {
             self.network.link(nodes.presence[id], nodes.presence[to]);
@@ -104,7 +100,8 @@ impl Linker<'_> {
         let steps: &[Node] = match effects.waits {
             None => &[],
             Some(Group::Warp) => &[nodes.warp_calls],
-            Some(Group::Block | Group::Grid) if !is_call => &[nodes.barriers],
+            Some(Group::Warpgroup) if !is_call => &[nodes.warp_calls],
+            Some(Group::Block | Group::Cluster | Group::Grid) if !is_call => &[nodes.barriers],
             Some(_) => &[nodes.barriers, nodes.warp_calls],
         };
         for &step in steps {
@@ -120,6 +117,7 @@ impl Linker<'_> {
         };
         let level = match effects.spread {
             Spread::Operands | Spread::Block => Level::Block,
+            Spread::Warpgroup => Level::Warpgroup,
             Spread::Warp => Level::Warp,
             Spread::Thread => Level::Thread,
         };
@@ -139,7 +137,10 @@ impl Linker<'_> {
                 continue;
             }
             self.network.raise(node, level);
-            steps.iter().for_each(|&step| self.network.link(step, node));
+            // A roll call that pairs with another says no in every thread, and that is known.
+            if effects.waits != Some(Group::Warpgroup) || is_call {
+                steps.iter().for_each(|&step| self.network.link(step, node));
+            }
             operands.iter().for_each(|&it| self.link_operand(it, node));
         }
     }

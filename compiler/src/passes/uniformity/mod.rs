@@ -22,6 +22,8 @@ pub enum Level {
     /// All those of a block.
     #[default]
     Block,
+    /// Those of each warpgroup.
+    Warpgroup,
     /// The lanes of each warp.
     Warp,
     /// No two.
@@ -130,6 +132,15 @@ impl Uniformity {
     /// Whether a thread that starts a block may yet wait.
     pub fn is_followed(&self, block: BlockId) -> bool {
         self.paths.followed[block]
+    }
+
+    /// Whether a block has an edge by which a thread leaves.
+    pub(super) fn may_leave(&self, function: &Function, block: BlockId) -> bool {
+        function.blocks[block].successors().any(|id| {
+            let to = &function.blocks[id];
+            let to_nothing = to.terminator.exit == Exit::Unreachable && to.instructions.is_empty();
+            !(self.is_followed(id) || to_nothing)
+        })
     }
 
     /// Who runs the instruction at a position of a block together, with none of them missing.

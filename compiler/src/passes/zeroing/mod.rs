@@ -28,6 +28,10 @@ pub fn run(module: &mut Module) {
     if !module.shared.values().any(|array| array.zeroed) {
         return;
     }
+    // Another block of the cluster may read any array.
+    if super::tensor::has(module, |op| op == Intrinsic::MapShared) {
+        return;
+    }
     let (graph, origins) = (CallGraph::of(module), Origins::of(module));
     let uniformity = Uniformity::within(module, Module::KERNEL, &graph, &origins);
     let kernel = &module.functions[Module::KERNEL];

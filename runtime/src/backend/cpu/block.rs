@@ -4,12 +4,13 @@
 //! the fiber, and another takes over the loop. So only threads that wait cost a stack. Stopped
 //! threads are resumed in a fixed order, and runs repeat exactly.
 
+use super::common::Common;
 use super::fibers::{self, Brief, Fiber, Site, State};
 use super::shared::SharedMemory;
 use super::worker::Worker;
-use super::{check, current, overflow, warp};
+use super::{check, current, overflow, waits, warp};
 use crate::Result;
-use crate::backend::Cause;
+use crate::backend::{Cause, Whereabouts};
 use std::ptr;
 use std::rc::Rc;
 
@@ -48,6 +49,8 @@ pub(super) enum Pause {
     AtGridBarrier,
     /// Some threads may be waiting for another block.
     Spinning,
+    /// No thread can go on, unless another block of the cluster does something.
+    Blocked,
 }
 
 /// What the threads of a worker's blocks have done lately.
@@ -56,6 +59,8 @@ pub(super) struct Activity {
     pub exited: bool,
     pub polled: bool,
     pub preemptions: usize,
+    /// The blocked threads whose waits have ended.
+    pub woken: usize,
 }
 
 /// Two threads, of which the first can never go on because of where the second waits.
@@ -65,7 +70,7 @@ impl Divergence {
     #[cold]
     pub fn between(first: &Thread, second: &Thread) -> Divergence {
         Divergence([first, second].map(|thread| {
-            let site = barrier_site(thread.state).or_else(|| warp::site(thread.state));
+            let site = site(thread.state);
             (
                 thread.index,
                 site.map_or(String::new(), ToString::to_string),
@@ -74,10 +79,24 @@ impl Divergence {
     }
 }
 
-fn barrier_site(state: State) -> Option<Site> {
+/// Makes the blocked threads ready whose waits are over, and says whether any thread is ready.
+fn wake(threads: &mut [Thread], activity: &mut Activity) -> bool {
+    for thread in &mut *threads {
+        if waits::of(thread.state).is_some_and(|wait| (wait.is_over)()) {
+            (thread.state, activity.woken) = (State::Ready, activity.woken + 1);
+        }
+    }
+    threads
+        .iter()
+        .any(|thread| matches!(thread.state, State::Ready))
+}
+
+fn site(state: State) -> Option<Site> {
     match state {
         State::AtBarrier(site) | State::Counted(site) | State::AtGridBarrier(site) => Some(site),
-        _ => None,
+        _ => waits::of(state)
+            .map(|wait| wait.site)
+            .or_else(|| warp::site(state)),
     }
 }
 
@@ -95,7 +114,7 @@ pub(super) struct Block {
     live: usize,
     /// The result of the latest barrier.
     count: u32,
-    shared: Rc<SharedMemory>,
+    pub shared: Rc<SharedMemory>,
 }
 
 impl Block {
@@ -215,8 +234,9 @@ impl Block {
     fn release(&mut self, activity: &mut Activity) -> Result<Option<Pause>, Divergence> {
         self.remove_exited(activity);
         let threads = &mut self.threads[..self.live];
+        Common::note_live(threads.iter().map(|thread| thread.rank));
         let (mut first, mut waiting, mut count) = (None, 0, 0);
-        let (mut spinning, mut in_warp_calls) = (false, false);
+        let (mut spinning, mut in_warp_calls, mut blocked) = (false, false, false);
         for (position, thread) in threads.iter().enumerate() {
             match thread.state {
                 State::AtBarrier(here) | State::Counted(here) | State::AtGridBarrier(here) => {
@@ -228,6 +248,7 @@ impl Block {
                     count += u32::from(matches!(thread.state, State::Counted(_)));
                 }
                 State::InWarpCall(_) => in_warp_calls = true,
+                State::Blocked(_) => blocked = true,
                 State::Polling => (spinning, activity.polled) = (true, true),
                 State::Preempted => {
                     spinning = true;
@@ -250,10 +271,11 @@ impl Block {
             });
         }
         if in_warp_calls {
-            warp::release(threads, spinning)?;
+            warp::release(threads, spinning || blocked)?;
         }
+        let is_stuck = blocked && !wake(threads, activity);
         if !spinning {
-            return Ok(None);
+            return Ok(is_stuck.then_some(Pause::Blocked));
         }
         for thread in threads {
             if let State::Polling | State::Preempted = thread.state {
@@ -268,6 +290,22 @@ impl Block {
         for thread in &mut self.threads[..self.live] {
             thread.state = State::Ready;
         }
+    }
+
+    /// Where each live thread waits.
+    pub fn waiting(&self, worker: &Worker<'_>) -> impl Iterator<Item = (Whereabouts, Site, State)> {
+        let (block, block_dim) = (self.position, worker.grid.shape.block);
+        self.threads[..self.live].iter().filter_map(move |it| {
+            Some((
+                Whereabouts {
+                    block,
+                    thread: it.index,
+                    block_dim,
+                },
+                site(it.state)?,
+                it.state,
+            ))
+        })
     }
 
     fn remove_exited(&mut self, activity: &mut Activity) {

@@ -1,6 +1,7 @@
 //! The switch between a kernel's threads and their scheduler. Every wait goes through here.
 
 use super::stacks::{self, Stack};
+use super::waits::Wait;
 use super::warp::Call;
 use super::worker::Worker;
 use super::{check, current, hook};
@@ -23,6 +24,8 @@ pub(super) enum State {
     AtGridBarrier(Site),
     /// The call lies on the thread's stack.
     InWarpCall(*const Call<'static>),
+    /// So does the wait.
+    Blocked(*const Wait<'static>),
     /// It keeps finding the same value in an atomic, or on the checked device in a plain read.
     Polling,
     /// It has made many atomic steps, and so may be waiting in a less obvious way.
@@ -129,6 +132,12 @@ pub(super) fn begin_unwinding() {
     if !YIELDER.get().is_null() {
         SET_ASIDE.set(YIELDER.replace(ptr::null()));
     }
+}
+
+/// Whether the running thread has panicked, and so on a GPU would run no destructor.
+#[inline]
+pub(crate) fn is_unwinding() -> bool {
+    !SET_ASIDE.get().is_null() && std::thread::panicking()
 }
 
 pub(super) fn end_unwinding() {

@@ -23,6 +23,8 @@ pub(super) struct Grid<'a> {
     /// The threads along each axis. The last blocks of a launch `over` an extent are not full.
     pub extent: [u64; 3],
     pub native: &'a dyn Native,
+    /// The blocks along each axis, and in all. Here and below, those of a cluster count as one.
+    places: [u32; 3],
     pub blocks: u64,
     /// How many stacks it is likely to need at once.
     pub stacks: usize,
@@ -43,8 +45,14 @@ pub(super) fn run(launch: &Launch<'_>) -> Result<Option<Box<Failure>>> {
     const BATCHES_PER_WORKER: u64 = 8;
 
     let (kernel, shape, native) = (launch.function.kernel, *launch.shape, launch.native);
-    let blocks: u64 = shape.grid.into_iter().map(u64::from).product();
-    let threads: u32 = shape.block.into_iter().product();
+    let (cluster, [width, height, depth]) = (kernel.program.needs.cluster, shape.grid);
+    let places = [
+        if cluster > 1 { width / cluster } else { width },
+        height,
+        depth,
+    ];
+    let blocks: u64 = places.into_iter().map(u64::from).product();
+    let threads = shape.block.into_iter().product::<u32>() * cluster;
     let cores = if check::is_active() { 1 } else { pool::cores() };
     let mut workers = blocks.min(cores as u64);
     if kernel.cooperative {
@@ -66,6 +74,7 @@ pub(super) fn run(launch: &Launch<'_>) -> Result<Option<Box<Failure>>> {
         shape,
         extent: super::extent::of(launch),
         native,
+        places,
         blocks,
         stacks,
         batch,
@@ -134,7 +143,7 @@ impl Iterator for Positions<'_> {
             self.left_in_batch = grid.batch.min(self.end - first);
         }
         self.left_in_batch -= 1;
-        let after = current::next(self.upcoming, grid.shape.grid).unwrap_or_default();
+        let after = current::next(self.upcoming, grid.places).unwrap_or_default();
         Some(std::mem::replace(&mut self.upcoming, after))
     }
 }
@@ -151,7 +160,7 @@ impl Grid<'_> {
 
     #[inline]
     fn position_of(&self, block: u64) -> [u32; 3] {
-        let [width, height, _] = self.shape.grid.map(u64::from);
+        let [width, height, _] = self.places.map(u64::from);
         match block < width {
             true => [block as u32, 0, 0],
             false => [
@@ -175,7 +184,12 @@ impl Grid<'_> {
 
     /// The threads in a block.
     pub fn threads(&self) -> u32 {
-        self.shape.block.into_iter().product()
+        self.shape.block.into_iter().product::<u32>() * self.kernel.program.needs.cluster
+    }
+
+    /// What orders the faults of blocks. Within a cluster the earliest is the cause of the rest.
+    pub fn order_of(&self, [x, y, z]: [u32; 3]) -> [u32; 3] {
+        [z, y, x / self.kernel.program.needs.cluster]
     }
 
     pub fn give_up(&self, error: Error) {
@@ -188,7 +202,7 @@ impl Grid<'_> {
     }
 
     pub fn report(&self, fault: Fault) {
-        let order = |fault: &Fault| [2, 1, 0].map(|axis| fault.at.block[axis]);
+        let order = |fault: &Fault| self.order_of(fault.at.block);
         let mut first = lock(&self.fault);
         if first
             .as_ref()

@@ -5,12 +5,16 @@
 mod atomic;
 mod block;
 pub(crate) mod check;
+mod cluster;
+pub(crate) mod common;
 mod current;
 mod extent;
 mod fibers;
 mod grid;
 mod hook;
 mod image;
+pub(crate) mod mbarrier;
+pub(crate) mod meetings;
 mod overflow;
 mod pool;
 pub(crate) mod print;
@@ -19,14 +23,15 @@ mod scheduler;
 mod shared;
 mod stacks;
 mod transfer;
+mod waits;
 mod warp;
 mod worker;
 
 pub(crate) use atomic::{Step, access, fence};
 pub(crate) use current::{extent, item, position};
-pub(crate) use fibers::{barrier, counting_barrier, grid_barrier};
+pub(crate) use fibers::{barrier, counting_barrier, grid_barrier, is_unwinding};
 pub(crate) use shared::{dynamic_shared, shared};
-pub(crate) use warp::{exchange, warp_barrier};
+pub(crate) use warp::{Lanes, exchange, warp_barrier, warp_barrier_at};
 
 use crate::backend::{
     Backend, Capabilities, Description, Failure, Format, Function, Launch, Marker, RawImage,

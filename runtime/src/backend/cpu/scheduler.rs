@@ -1,10 +1,11 @@
 //! Decides which blocks one worker keeps resident.
 //!
 //! That is one at a time, unless threads seem to wait for a block that has not begun. Then more
-//! begin beside it, up to [`RESIDENT_THREADS`], and take turns.
+//! begin beside it, up to [`RESIDENT_THREADS`], and take turns. The blocks of a cluster count as one.
 
-use super::block::{Activity, Block, Pause};
+use super::block::{Activity, Pause};
 use super::check;
+use super::cluster::Cluster;
 use super::grid::Positions;
 use super::stacks::Reservation;
 use super::worker::Worker;
@@ -28,14 +29,14 @@ pub(super) fn resident_blocks(threads: u32) -> usize {
 
 thread_local! {
     /// Kept so that a launch need not allocate.
-    static ROOMS: Cell<Vec<(Block, Pause)>> = const { Cell::new(Vec::new()) };
+    static ROOMS: Cell<Vec<(Cluster, Pause)>> = const { Cell::new(Vec::new()) };
 }
 
 pub(super) struct Scheduler<'a> {
     worker: &'a Worker<'a>,
     positions: Positions<'a>,
     /// The first `resident` hold blocks, oldest first.
-    rooms: Vec<(Block, Pause)>,
+    rooms: Vec<(Cluster, Pause)>,
     resident: usize,
     stacks: Reservation,
 }
@@ -96,7 +97,6 @@ impl<'a> Scheduler<'a> {
                 if *pause != Pause::Finished {
                     break;
                 }
-                check::end_block();
                 activity.exited = true;
                 // The checked device has one worker, so what the earlier blocks await is further on.
                 if kept > 0
@@ -125,7 +125,7 @@ impl<'a> Scheduler<'a> {
     #[inline]
     fn begin(&mut self, position: [u32; 3]) {
         if self.resident == self.rooms.len() {
-            self.rooms.push((Block::default(), Pause::Finished));
+            self.rooms.push((Cluster::default(), Pause::Finished));
         }
         let (block, pause) = &mut self.rooms[self.resident];
         block.assign(position, self.worker);

@@ -14,6 +14,8 @@ struct Part {
     site: TypeId,
     memory: *mut u8,
     layout: Layout,
+    /// The size that was asked for, whether it starts zeroed, and where it is declared.
+    request: (Layout, bool, Origin),
     /// Whether the present block has asked for it.
     in_use: bool,
 }
@@ -76,12 +78,26 @@ impl SharedMemory {
         self.first_use(site, layout, zeroed, origin)
     }
 
+    /// The same place in another block's memory, if `address` is in this one's.
+    pub fn counterpart(&self, address: *mut u8, other: &SharedMemory) -> Option<*mut u8> {
+        let (site, (layout, zeroed, origin), offset) =
+            self.parts.borrow().iter().find_map(|part| {
+                let offset = address.addr().checked_sub(part.memory.addr())?;
+                (offset < part.layout.size()).then_some((part.site, part.request, offset))
+            })?;
+        Some(
+            other
+                .part(site, layout, zeroed, origin)
+                .wrapping_add(offset),
+        )
+    }
+
     #[cold]
     fn first_use(&self, site: TypeId, layout: Layout, zeroed: bool, origin: Origin) -> *mut u8 {
         let mut parts = self.parts.borrow_mut();
         let known = parts.iter().position(|part| part.site == site);
         let index = known.unwrap_or_else(|| {
-            parts.push(Part::new(site, layout));
+            parts.push(Part::new(site, (layout, zeroed, origin)));
             parts.len() - 1
         });
         let part = &mut parts[index];
@@ -96,7 +112,7 @@ impl SharedMemory {
 }
 
 impl Part {
-    fn new(site: TypeId, layout: Layout) -> Part {
+    fn new(site: TypeId, request @ (layout, ..): (Layout, bool, Origin)) -> Part {
         let layout = layout.align_to(SHARED_ALIGNMENT).unwrap_or(layout);
         let memory = match layout.size() {
             0 => ptr::without_provenance_mut(layout.align()),
@@ -110,6 +126,7 @@ impl Part {
             site,
             memory,
             layout,
+            request,
             in_use: false,
         }
     }

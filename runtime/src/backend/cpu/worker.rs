@@ -80,9 +80,9 @@ impl<'a> Worker<'a> {
     pub fn fault(&self, thread: [u32; 3], cause: impl FnOnce() -> Cause) {
         check::fault();
         let here = current::position().whereabouts();
-        let [x, y, z] = here.block;
-        if self.faulted.get().is_none_or(|lowest| [z, y, x] < lowest) {
-            self.faulted.set(Some([z, y, x]));
+        let order = self.grid.order_of(here.block);
+        if self.faulted.get().is_none_or(|lowest| order < lowest) {
+            self.faulted.set(Some(order));
             self.grid.report(Fault {
                 at: Whereabouts { thread, ..here },
                 cause: cause(),

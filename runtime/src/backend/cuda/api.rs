@@ -4,6 +4,7 @@
 //! each symbol up at its first call, which allocates, and panics if it is missing.
 #![allow(non_snake_case, reason = "these are NVIDIA's names")]
 
+use crate::backend::Descriptor;
 use cudarc::driver::sys::*;
 use libloading::Library;
 use std::ffi::{c_char, c_int, c_uchar, c_uint, c_ulonglong, c_ushort, c_void};
@@ -151,6 +152,10 @@ entry_points! {
     cuStreamWaitEvent(CUstream, CUevent, c_uint);
     cuSurfObjectCreate(*mut CUsurfObject, *const CUDA_RESOURCE_DESC);
     cuSurfObjectDestroy(CUsurfObject);
+    cuTensorMapEncodeTiled(
+        *mut Descriptor, c_uint, c_uint, CUdeviceptr, *const u64, *const u64, *const u32, *const u32,
+        c_uint, c_uint, c_uint, c_uint
+    );
     cuTexObjectCreate(
         *mut CUtexObject, *const CUDA_RESOURCE_DESC, *const CUDA_TEXTURE_DESC,
         *const CUDA_RESOURCE_VIEW_DESC

@@ -7,6 +7,7 @@ use super::slab::Slabs;
 use super::stream::CudaStream;
 use crate::backend::limits::{DEFAULT_SHARED_BYTES, PARAMETER_BYTES};
 use crate::backend::{Backend, Capabilities, Format, Function, RawImage, RawModule, RawStream};
+use crate::backend::{Descriptor, TensorLayout};
 use crate::compile::nvrtc::{Output, Platform, Version};
 use crate::{Error, ErrorKind, Result};
 use cudarc::driver::sys::{
@@ -193,6 +194,33 @@ impl Backend for Gpu {
 
     fn new_image(&'static self, format: Format) -> Result<Arc<dyn RawImage>> {
         Ok(Arc::new(super::image::CudaImage::new(self, format)?))
+    }
+
+    fn tensor_map(&self, layout: &TensorLayout) -> Result<Descriptor> {
+        const PROMOTES_256_BYTES: u32 = 3;
+        let (mut map, [columns, rows]) = (Descriptor::default(), layout.tile);
+        // The types of 1, 2 and 4 bytes are numbered from 0, and the swizzles of 32, 64 and 128 from 1.
+        let element = layout.element_bytes.ilog2();
+        let swizzle = (columns << element).ilog2() - 4;
+        self.bind()?;
+        // SAFETY: the context is current, and each list has an entry for each axis that needs one.
+        unsafe {
+            call!(cuTensorMapEncodeTiled(
+                &mut map,
+                element,
+                layout.shape.len() as u32,
+                layout.address,
+                layout.shape.as_ptr(),
+                layout.strides.as_ptr(),
+                [columns, rows, 1, 1, 1].as_ptr(),
+                [1; 5].as_ptr(),
+                0,
+                swizzle,
+                PROMOTES_256_BYTES,
+                0
+            ))?;
+        }
+        Ok(map)
     }
 
     fn new_stream(&'static self) -> Result<Box<dyn RawStream>> {

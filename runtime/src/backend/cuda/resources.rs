@@ -38,6 +38,11 @@ impl Gpu {
         };
         // The driver checks the size of the grid too, but does not say what the limit is.
         if launched.is_err() {
+            let shared_bytes = shared - function.dynamic_shared_bytes(0) as u32;
+            let shape = Shape {
+                shared_bytes,
+                ..shape
+            };
             check_resident(shape, self.resident_blocks(function, shape)?)?;
         }
         launched
@@ -94,6 +99,7 @@ impl Resources for Gpu {
     }
 
     fn max_active_blocks(&self, function: &Function, threads: u32, shared: usize) -> Result<u32> {
+        let shared = function.dynamic_shared_bytes(shared);
         let (handle, mut blocks) = (self.prepared(function, shared)?, 0);
         // SAFETY: the function is loaded, and the pointer is valid.
         unsafe {
@@ -114,6 +120,7 @@ impl Resources for Gpu {
     }
 
     fn best_block_size(&self, function: &Function, limit: u32, shared: usize) -> Result<u32> {
+        let shared = function.dynamic_shared_bytes(shared);
         let (handle, mut grid, mut block) = (self.prepared(function, shared)?, 0, 0);
         // SAFETY: the function is loaded, and the pointers are valid.
         unsafe {

@@ -139,8 +139,16 @@ impl CudaStream {
     #[inline(never)]
     unsafe fn start_with_extras(&self, launch: &mut Launch<'_>) -> Result<()> {
         let function = launch.function;
-        self.gpu
-            .allow_shared(function, launch.shape.shared_bytes as usize)?;
+        let bytes = function.dynamic_shared_bytes(launch.shape.shared_bytes as usize);
+        self.gpu.allow_shared(function, bytes)?;
+        let launch = &mut Launch {
+            shape: &Shape {
+                shared_bytes: bytes as u32,
+                ..*launch.shape
+            },
+            parameters: launch.parameters,
+            ..*launch
+        };
         // SAFETY: the context is current, and the caller vouches for the rest.
         unsafe {
             if function.kernel.program.needs.prints {

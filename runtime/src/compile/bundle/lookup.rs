@@ -191,7 +191,11 @@ impl Bundle {
         }
         let (entry, machine_code) = match target {
             Target::Named(named) => {
-                let entry = same.iter().find(|entry| entry.flavour.0 == named);
+                // A kernel that needs `sm_90a` has that in the place of `sm_90`.
+                let alike = same
+                    .iter()
+                    .filter(|entry| entry.flavour.0.specific() == named.specific());
+                let entry = alike.max_by_key(|entry| entry.flavour.0 == named);
                 let none = || missing(format!("{name} has no `{label}` for {named}"));
                 (entry.ok_or_else(none)?, named.real)
             }

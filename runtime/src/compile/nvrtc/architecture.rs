@@ -36,6 +36,19 @@ pub(crate) struct Architecture {
     pub suffix: &'static str,
 }
 
+impl Architecture {
+    /// The same with all that only a GPU of exactly this compute capability has, if that is 9.0.
+    pub fn specific(self) -> Architecture {
+        match self.capability {
+            Version(9, 0) => Architecture {
+                suffix: "a",
+                ..self
+            },
+            _ => self,
+        }
+    }
+}
+
 impl FromStr for Architecture {
     type Err = Error;
 

@@ -42,10 +42,21 @@ fn compile_here(request: &Request, target: Target) -> Result<Output> {
         Target::Named(_) => error,
         Target::Gpu(_) => error.context(format_args!("cannot compile `{label}`")),
     })?;
-    avoiding_faults(request, |request| {
-        cache::compile(compiler, request, architecture)
-    })
-    .map_err(|error| error.context(format_args!("cannot compile `{label}` for {architecture}")))
+    let attempt = |architecture| {
+        avoiding_faults(request, |request| {
+            cache::compile(compiler, request, architecture)
+        })
+    };
+    // Only the assembler can tell that someone's own instructions need `sm_90a`.
+    let specific = architecture.specific();
+    attempt(architecture)
+        .or_else(
+            |error| match error.kind() == ErrorKind::Compile && specific != architecture {
+                true => attempt(specific),
+                false => Err(error),
+            },
+        )
+        .map_err(|error| error.context(format_args!("cannot compile `{label}` for {architecture}")))
 }
 
 fn avoiding_faults(

@@ -56,7 +56,7 @@ fn architecture(gpu: Platform, compiler: &Nvrtc) -> Result<Architecture> {
         .filter(|&nearest| nearest != gpu.capability)
     {
         None => {
-            let exact = target(gpu.capability, true);
+            let exact = target(gpu.capability, true).specific();
             compiler.check(&exact).map(|()| exact)
         }
         Some(nearest) if compiler.version <= gpu.driver => Ok(target(nearest, false)),

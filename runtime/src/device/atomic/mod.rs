@@ -1,17 +1,19 @@
 //! Atomic access to a number that other threads can reach.
 
 mod order;
+mod pairs;
 mod place;
 mod steps;
 
 pub use order::{fence, scoped_fence};
+pub use pairs::AtomicElement;
 pub use place::atomic_in_view;
 
 use super::arithmetic::{greater, lesser};
 use super::element::Number;
 use super::marker::on_device;
 use crate::backend::cpu::Step;
-use crate::{Element, Scope, SliceMut};
+use crate::{Scope, SliceMut};
 use num_traits::PrimInt;
 use std::fmt::Debug;
 use std::marker::PhantomData;
@@ -26,7 +28,7 @@ use steps::instruction;
     label = "not an integer of up to 64 bits, or a float",
     note = "for a part of an element, write `atomic!(y[r][c])` or `atomic!(y[i].field)`; bound a type parameter with `AtomicValue`"
 )]
-pub trait AtomicValue: Element + Debug + PartialOrd + Add<Output = Self> + Sealed {}
+pub trait AtomicValue: AtomicElement + Debug + PartialOrd + Add<Output = Self> + Sealed {}
 
 pub trait Sealed {
     fn negated(self) -> Self;
@@ -36,6 +38,9 @@ macro_rules! atomic_values {
     ($(|$value:ident| $negated:expr, $($ty:ty)*;)*) => {$($(
         #[diagnostic::do_not_recommend]
         impl AtomicValue for $ty {}
+        #[diagnostic::do_not_recommend]
+        impl AtomicElement for $ty {}
+        impl pairs::Sealed for $ty {}
 
         impl Sealed for $ty {
             #[inline]
@@ -87,14 +92,14 @@ impl<'a, T> SliceMut<'a, T> {
     #[track_caller]
     pub fn atomic(self, index: usize) -> AtomicRef<'a, T>
     where
-        T: AtomicValue,
+        T: AtomicElement,
     {
         // SAFETY: it is an element of a view.
         unsafe { AtomicRef::from_ptr(self.element(index)) }
     }
 }
 
-impl<'a, T: AtomicValue> AtomicRef<'a, T> {
+impl<'a, T: AtomicElement> AtomicRef<'a, T> {
     /// Atomic access through a raw pointer.
     ///
     /// # Safety
@@ -124,7 +129,9 @@ impl<'a, T: AtomicValue> AtomicRef<'a, T> {
     pub fn as_ptr(self) -> *mut T {
         self.address
     }
+}
 
+impl<T: AtomicValue> AtomicRef<'_, T> {
     /// Reads the value. A loop that waits for another thread must use this, not a plain read.
     #[inline]
     #[track_caller]

@@ -1,6 +1,6 @@
 //! Atomics on part of an element.
 
-use super::{AtomicRef, AtomicValue};
+use super::{AtomicElement, AtomicRef};
 use crate::device::access::InView;
 
 /// Atomic access to a number within an element of a [`SliceMut`](crate::SliceMut), as an
@@ -42,7 +42,7 @@ impl IsInView for InView {}
 ///
 /// `part` was reached by indexing in this mode. It lies within the element.
 #[inline(always)]
-pub unsafe fn atomic_in_view<'a, T: AtomicValue>(
+pub unsafe fn atomic_in_view<'a, T: AtomicElement>(
     _: impl IsInView,
     part: *const T,
 ) -> AtomicRef<'a, T> {

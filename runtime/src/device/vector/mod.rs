@@ -1,6 +1,7 @@
 //! Aligned vectors.
 
 mod cast;
+mod extremes;
 mod fused;
 mod operators;
 mod pairwise;

@@ -11,6 +11,8 @@ pub(super) enum Pairwise {
     Sub,
     Mul,
     Fma,
+    Min,
+    Max,
 }
 
 impl Pairwise {
@@ -42,6 +44,10 @@ impl Pairwise {
             (Number::F16, Self::Sub) => intrinsic!(pure "f16x2_sub"(a, b) -> u32),
             (Number::F16, Self::Mul) => intrinsic!(pure "f16x2_mul"(a, b) -> u32),
             (Number::F16, Self::Fma) => intrinsic!(pure "f16x2_fma"(a, b, c) -> u32),
+            (Number::F16, Self::Min) => intrinsic!(pure "f16x2_min"(a, b) -> u32),
+            (Number::F16, Self::Max) => intrinsic!(pure "f16x2_max"(a, b) -> u32),
+            (_, Self::Min) => intrinsic!(pure "bf16x2_min"(a, b) -> u32),
+            (_, Self::Max) => intrinsic!(pure "bf16x2_max"(a, b) -> u32),
             (_, Self::Add) => intrinsic!(pure "bf16x2_add"(a, b) -> u32),
             (_, Self::Sub) => intrinsic!(pure "bf16x2_sub"(a, b) -> u32),
             (_, Self::Mul) => intrinsic!(pure "bf16x2_mul"(a, b) -> u32),

@@ -7,7 +7,7 @@ pub(crate) use axes::{Axes, Misfit};
 pub(crate) use parts::parts;
 
 use super::access::{load, store};
-use crate::{AtomicRef, AtomicValue, SliceMut};
+use crate::{AtomicElement, AtomicRef, SliceMut};
 use axes::or_panic;
 use std::marker::PhantomData;
 use std::ops::Index;
@@ -90,6 +90,12 @@ macro_rules! views {
             pub(crate) unsafe fn from_raw(start: *mut T, axes: Axes<D>) -> Self {
                 let memory = PhantomData;
                 $view { start, axes, memory }
+            }
+
+            /// Its first element, unless it is empty.
+            #[inline(always)]
+            pub(crate) fn start(self) -> *mut T {
+                self.start as *mut T
             }
 
             #[inline(always)]
@@ -184,7 +190,7 @@ impl<'a, T, const D: usize> ViewMut<'a, T, D> {
     #[track_caller]
     pub fn atomic(self, index: [usize; D]) -> AtomicRef<'a, T>
     where
-        T: AtomicValue,
+        T: AtomicElement,
     {
         // SAFETY: it is an element of a view.
         unsafe { AtomicRef::from_ptr(self.element(index)) }

@@ -30,6 +30,21 @@ use crate::{Element, lane_id};
 use num_traits::PrimInt;
 use std::ops::{Add, BitAnd, BitOr, BitXor};
 
+/// Which warp of its block the thread is in, if the block has only an `x` axis: `thread_idx().x / 32`.
+/// A GPU then keeps what depends on it in the warp's own registers.
+#[inline]
+#[track_caller]
+pub fn index() -> usize {
+    super::position::asked(crate::thread_idx().x as u32 / 32) as usize
+}
+
+/// [`shuffle_xor`] in a warp that is known to be whole.
+#[inline(always)]
+#[track_caller]
+pub(super) fn whole_shuffle_xor<T: Element>(value: T, bits: usize) -> T {
+    exchanges::shuffle_xor(u32::MAX, value, bits)
+}
+
 /// Some of a warp's lanes, the calling one among them. [`masked`] has an example.
 #[derive(Clone, Copy, Debug)]
 pub struct Masked {

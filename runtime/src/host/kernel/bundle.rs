@@ -140,6 +140,7 @@ impl Bundle {
 impl Kernel {
     fn compile_version(&self, variant: Option<&str>, architecture: &str) -> Result<()> {
         match variant {
+            _ if !self.suits(architecture.parse()?)? => Ok(()),
             None => self.compile(architecture).map(drop),
             Some(_) => {
                 (self.compile_source(variant, Target::Named(architecture.parse()?))).map(drop)

@@ -91,15 +91,35 @@ impl Code {
         let options = Options {
             max_threads: definition.max_threads,
             min_blocks: definition.min_blocks,
+            cluster: definition.cluster.unwrap_or(1),
             fmad: definition.fmad,
             fast_math: definition.fast_math,
             unchecked: definition.unchecked,
             is_over: kernel.is_over(),
             ..Options::new(entry)
         };
+        if !(1..=8).contains(&options.cluster) {
+            return Err(refused(format!(
+                "a cluster has 1 to 8 blocks, and not {}",
+                options.cluster
+            )));
+        }
         let program = with_deep_stack(&|| Program::new(module.clone(), options.clone()));
         if kernel.is_over() {
             check_independent(kernel, &program)?;
+        }
+        if let Some(at) = program.site_taken_twice() {
+            let at = at.map_or_else(|| definition.location.to_string(), ToString::to_string);
+            let why = format!(
+                "a thread can come to the shared memory at {at} twice, and would then have two owners \
+                 of it; take it once, outside any loop, and pass it on"
+            );
+            return Err(refused(why).at(at));
+        }
+        if program.needs.cooperative && options.cluster > 1 {
+            return Err(refused(
+                "a kernel that has clusters cannot call `sync_grid`".into(),
+            ));
         }
         if program.needs.constant_bytes > CONSTANT_BYTES {
             let constants = module.variables.values().filter(|it| it.constant);
@@ -125,6 +145,7 @@ fn check_independent(kernel: &Kernel, program: &Program) -> Result<()> {
     let (what, at) = match program.cooperation() {
         _ if kernel.definition.foreign.is_some() => ("is foreign", None),
         Some(found) => found,
+        None if program.needs.in_groups => ("works in groups of threads", None),
         None => return Ok(()),
     };
     let at = at.map_or_else(

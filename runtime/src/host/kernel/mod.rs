@@ -4,6 +4,7 @@ mod bundle;
 mod checks;
 pub(crate) mod code;
 mod dump;
+mod features;
 mod guard_cache;
 mod inline_ptx;
 mod instances;
@@ -53,6 +54,8 @@ pub struct Definition {
     pub max_threads: Option<u32>,
     /// The blocks that should fit on a multiprocessor.
     pub min_blocks: Option<u32>,
+    /// The blocks in a cluster.
+    pub cluster: Option<u32>,
     /// Whether `a * b + c` may be fused.
     pub fmad: bool,
     /// Whether floats may be approximate.
@@ -194,6 +197,7 @@ impl Kernel {
     /// Compiles a variant's source, or else the general version's.
     pub(crate) fn compile_source(&self, variant: Option<&str>, target: Target) -> Result<Output> {
         let source = variant.map_or_else(|| self.general_source(), Ok)?;
+        let target = self.target_within(target)?;
         dump::source(self, source)?;
         let request = Request {
             is_variant: variant.is_some(),

@@ -2,7 +2,7 @@
 #![allow(missing_docs, reason = "only generated code sees these items")]
 
 use crate::device::access::stop;
-use crate::{Buffer, BufferSliceMut, BufferViewMut, Kernel};
+use crate::{Buffer, BufferMapMut, BufferSliceMut, BufferViewMut, Kernel};
 
 /// Lets `launch!` pass a variable as a call would: moved, unless it is a `&mut` to reborrow.
 pub trait Argument: Sized {
@@ -31,6 +31,14 @@ impl<T> BufferSliceMut<'_, T> {
 }
 
 impl<T, const D: usize> BufferViewMut<'_, T, D> {
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __argument(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl<T, const R: usize, const C: usize, const D: usize> BufferMapMut<'_, T, R, C, D> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn __argument(&mut self) -> &mut Self {

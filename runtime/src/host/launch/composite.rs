@@ -10,10 +10,12 @@
 )]
 
 use crate::ParameterKind::{self, ByValue};
+use crate::backend::Descriptor;
 use crate::device::cursor::Cursor;
 use crate::device::unrolled::unrolled;
 use crate::device::view::Axes;
 use crate::host::kernel::Declared;
+use crate::tensor::{TensorMap, TensorMapMut};
 use crate::{SliceMut, Value, View, ViewMut};
 use std::marker::PhantomData;
 
@@ -159,4 +161,28 @@ composites! {
         |cursor, name| View::from_raw(cursor.slice::<T>(name).as_ptr().cast_mut(), axes(cursor));
     [T, const D: usize] ViewMut<'a, T, D>: SliceMut[u8], "shape" [usize; D], "strides" [usize; D], "density" u8 =>
         |cursor, name| ViewMut::from_raw(cursor.slice_mut(name).as_ptr(), axes(cursor));
+    [T, const R: usize, const C: usize, const D: usize] TensorMap<'a, T, R, C, D>:
+        Slice[u8], "shape" [usize; D], "strides" [usize; D], "descriptor" Descriptor =>
+        |cursor, name| tensor_map(cursor.slice::<T>(name).as_ptr().cast_mut(), cursor);
+    [T, const R: usize, const C: usize, const D: usize] TensorMapMut<'a, T, R, C, D>:
+        SliceMut[u8], "shape" [usize; D], "strides" [usize; D], "descriptor" Descriptor =>
+        |cursor, name| TensorMapMut(tensor_map(cursor.slice_mut(name).as_ptr(), cursor));
+}
+
+/// # Safety
+///
+/// The next parameters are the rest of a tensor map.
+#[inline(always)]
+unsafe fn tensor_map<'a, T, const R: usize, const C: usize, const D: usize>(
+    start: *mut T,
+    cursor: &mut Cursor,
+) -> TensorMap<'a, T, R, C, D> {
+    // SAFETY: as the caller promises.
+    unsafe {
+        let axes = Axes {
+            shape: cursor.number(cursor.specialises),
+            strides: cursor.number(false),
+        };
+        TensorMap::from_raw(start, axes, cursor.place())
+    }
 }

@@ -20,14 +20,18 @@ pub(crate) struct FastPathLimits {
     /// Zero unless the kernel [is plain](LoadedKernel::is_plain), and no launches are being recorded.
     threads: u32,
     shared_bytes: usize,
+    /// Whether the kernel asks more of a shape than to be within these.
+    in_groups: bool,
 }
 
 impl FastPathLimits {
     pub fn of(kernel: &Kernel, loaded: &LoadedKernel, device: Device) -> FastPathLimits {
-        let is_plain = loaded.is_plain() && !recording::is_on();
+        let fits = loaded.function.own_shared_bytes() <= device.capabilities().shared_bytes;
+        let is_plain = loaded.is_plain() && fits && !recording::is_on();
         FastPathLimits {
             threads: limits::most_threads(kernel, &loaded.function) * u32::from(is_plain),
             shared_bytes: limits::most_shared_bytes(&loaded.function, device),
+            in_groups: loaded.function.kernel.program.needs.in_groups,
         }
     }
 }
@@ -63,6 +67,9 @@ pub(super) unsafe fn submit(
     let (function, most) = (&variant.loaded.function, variant.fast_path);
     if *threads > most.threads || shape.shared_bytes as usize > most.shared_bytes {
         return None;
+    }
+    if most.in_groups {
+        limits::check_groups(&function.kernel.program.needs, shape.grid, shape.block).ok()?;
     }
     for (_, used) in uses {
         let allocation = used.allocation;

@@ -4,8 +4,8 @@ use super::{Config, cannot_launch};
 use crate::backend::limits::{DEFAULT_SHARED_BYTES, THREADS};
 use crate::backend::{Function, Shape};
 use crate::{Device, Error, ErrorKind, Kernel, Result};
-use chevrons_compiler::Program;
 use chevrons_compiler::guard::{BLOCK, GRID};
+use chevrons_compiler::{Needs, Program};
 
 const HIDDEN_PARAMETER_BYTES: usize = 16;
 
@@ -62,6 +62,10 @@ pub(super) fn check_shape(
     if threads > most_threads(kernel, function) {
         return Err(too_many_threads(threads, kernel, function, device));
     }
+    if function.kernel.program.needs.in_groups {
+        check_groups(&function.kernel.program.needs, grid, block)?;
+        check_tiles(function, device)?;
+    }
     if written.shared_bytes as u128 > most_shared_bytes(function, device) as u128 {
         return Err(bad_shared(written.shared_bytes, function, device));
     }
@@ -72,6 +76,43 @@ pub(super) fn check_shape(
         return Err(empty_block(&written.block));
     }
     Ok(true)
+}
+
+/// Checks that a shape has whole clusters, and the whole warps or warpgroups that the kernel counts on.
+pub(super) fn check_groups(
+    needs: &Needs,
+    grid: [u32; 3],
+    block @ [x, y, z]: [u32; 3],
+) -> Result<()> {
+    let (cluster, least) = (needs.cluster, needs.least_threads);
+    Err(invalid(match needs.group {
+        _ if !grid[0].is_multiple_of(cluster) => {
+            format!(
+                "the grid is {} blocks wide, which is no multiple of the {cluster} in a cluster",
+                grid[0]
+            )
+        }
+        Some(group) if block != [x / group * group, 1, 1] => format!(
+            "the block is ({x}, {y}, {z}), but its threads work in groups of {group}, so it has to be a \
+             multiple of that along `x` alone"
+        ),
+        _ if x < least => format!("the block has {x} threads, but a `pipeline!` names {least}"),
+        _ => return Ok(()),
+    }))
+}
+
+fn check_tiles(function: &Function, device: Device) -> Result<()> {
+    let (fixed, limit) = (
+        function.own_shared_bytes(),
+        device.capabilities().shared_bytes,
+    );
+    match fixed <= limit {
+        true => Ok(()),
+        false => Err(invalid(format!(
+            "its tiles and arrays take {fixed} bytes of shared memory, but the limit on {device} is \
+             {limit}: use smaller tiles, or fewer stages"
+        ))),
+    }
 }
 
 /// The part of [`check_shape`] that holds on every device.
@@ -119,7 +160,7 @@ pub(super) fn most_threads(kernel: &Kernel, function: &Function) -> u32 {
 
 /// The most dynamic shared memory that `function` can be launched with.
 pub(super) fn most_shared_bytes(function: &Function, device: Device) -> usize {
-    (device.capabilities().shared_bytes).saturating_sub(function.static_shared_bytes)
+    (device.capabilities().shared_bytes).saturating_sub(function.own_shared_bytes())
 }
 
 /// The threads in a block, if each size is within its limit and not zero.
@@ -200,7 +241,7 @@ fn too_many_threads(threads: u32, kernel: &Kernel, function: &Function, device: 
 #[cold]
 fn bad_shared(bytes: i128, function: &Function, device: Device) -> Error {
     let (fixed, limit) = (
-        function.static_shared_bytes,
+        function.own_shared_bytes(),
         device.capabilities().shared_bytes,
     );
     invalid(if bytes < 0 {

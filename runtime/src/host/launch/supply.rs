@@ -10,6 +10,8 @@ use super::raw::{Both, ByValue, Flat, Raw};
 use super::{Config, cannot_launch};
 use crate::device::view::Axes;
 use crate::host::memory::{Allocation, Named, RawSlice, Use};
+use crate::tensor::{TensorMap, TensorMapMut};
+use crate::{BufferMap, BufferMapMut};
 use crate::{BufferView, BufferViewMut, ChunksMut, Each, EachMut, Error, ErrorKind, Kernel};
 use crate::{Element, ReadArg, Result, SliceMut, Storable, View, ViewMut, WriteArg};
 use std::marker::PhantomData;
@@ -65,6 +67,7 @@ pub struct AsParts<Kinds>(PhantomData<Kinds>);
     message = "`{Argument}` is not an argument for a parameter of type `{Self}`",
     label = "not what the kernel takes here",
     note = "a `View` takes `buffer.view(shape)?`, and a `ViewMut` takes `buffer.view_mut(shape)?`",
+    note = "a `TensorMap` takes `view.tensor_map()?`, and a `TensorMapMut` takes `view.tensor_map_mut()?`",
     note = "a struct `S` that derives `Arguments` takes an `SArgs`, with an argument for each field"
 )]
 pub trait Takes<Argument, Kind> {
@@ -160,6 +163,20 @@ fn strided<'a, const D: usize>(
     )
 }
 
+#[inline(always)]
+fn mapped<'a, T, const R: usize, const C: usize, const D: usize>(
+    name: &'static str,
+    map: &'a BufferMap<'_, T, R, C, D>,
+    writes: bool,
+) -> (impl Raw + use<T, R, C, D>, [Named<'a>; 1]) {
+    let ((raw, used), axes) = (map.view.memory.raw(writes), map.view.axes);
+    let [shape, strides] = [axes.shape, axes.strides].map(ByValue::of);
+    (
+        Both(Both(raw, shape), Both(strides, ByValue::of(map.descriptor))),
+        [(name, used)],
+    )
+}
+
 macro_rules! supplies {
     ($([$($generics:tt)*] $argument:ty => $parameter:ty, |$it:ident, $name:ident, $launch:pat_param| $pack:expr;)*) => {$(
         // SAFETY: each borrows its memory, and exclusively if that is written.
@@ -204,4 +221,10 @@ supplies! {
         |it, name, _| strided(name, it.memory.raw(false), it.axes);
     [const D: usize] BufferViewMut<'_, T, D> => ViewMut<'static, T, D>,
         |it, name, _| strided(name, it.memory.raw(true), it.axes);
+    [const R: usize, const C: usize, const D: usize] BufferMap<'_, T, R, C, D> => TensorMap<'static, T, R, C, D>,
+        |it, name, _| mapped(name, it, false);
+    [const R: usize, const C: usize, const D: usize] &BufferMap<'_, T, R, C, D> => TensorMap<'static, T, R, C, D>,
+        |it, name, _| mapped(name, it, false);
+    [const R: usize, const C: usize, const D: usize] BufferMapMut<'_, T, R, C, D> => TensorMapMut<'static, T, R, C, D>,
+        |it, name, _| mapped(name, &it.0, true);
 }

@@ -1,4 +1,4 @@
-//! Calls of the `half` crate that become a GPU's own instructions.
+//! Calls of the `half` and `float8` crates that become a GPU's own instructions.
 
 use super::calls::Argument;
 use super::{Body, Step, types};
@@ -14,17 +14,17 @@ impl<'a> Body<'_, 'a> {
         arguments: &[Argument<'a>],
         results: &[Lane],
     ) -> Step<Option<Vec<Operand>>> {
-        use Type::{Bool, F32, F64, I16, Ptr};
+        use Type::{Bool, F32, F64, I8, I16, Ptr};
         let values = self.values(arguments)?;
         let all = Vec::from_iter(values.into_iter().flat_map(|it| it.operands));
         let (given, wanted) = (self.function.types_of(&all), types(results));
         let result = match (operation, &given[..], &wanted[..]) {
-            (Operation::Widen, [I16], [F32]) => self.widen(format, all[0]),
-            (Operation::Widen, [I16], [F64]) => {
+            (Operation::Widen, [I16 | Ptr], [F32]) => self.widen(format, all[0]),
+            (Operation::Widen, [I16 | Ptr], [F64]) => {
                 let single = self.widen(format, all[0]);
                 self.one(Op::Cast(Cast::Float), &[single], F64)
             }
-            (Operation::FromF32, [F32], [I16]) => self.narrow(format, all[0]),
+            (Operation::FromF32, [F32], [I16 | I8]) => self.narrow(format, all[0]),
             (Operation::FromF64, [F64], [I16]) if format == Format::F16 => {
                 match half::double(self.text.functions.keys().copied()) {
                     Some(Double::Once) => self.one(Op::Intrinsic(Intrinsic::F64ToF16), &all, I16),
@@ -68,6 +68,16 @@ impl<'a> Body<'_, 'a> {
         let op = match format {
             Format::F16 => Intrinsic::F16ToF32,
             Format::Bf16 => Intrinsic::Bf16ToF32,
+            Format::Fp8(exponent) => {
+                let byte = self.one(Op::Load(1), &[a], Type::I8);
+                let operands = [
+                    Operand::integer(Type::I32, exponent),
+                    self.resize(byte, Type::I16, Cast::ZeroExtend),
+                ];
+                let halves = self.one(Op::Intrinsic(Intrinsic::Fp8x2ToF16x2), &operands, Type::I32);
+                let low = self.resize(halves, Type::I16, Cast::ZeroExtend);
+                return self.widen(Format::F16, low);
+            }
         };
         let bits = self.half_bits(a);
         self.one(Op::Intrinsic(op), &[bits], Type::F32)
@@ -77,6 +87,15 @@ impl<'a> Body<'_, 'a> {
         let op = match format {
             Format::F16 => Intrinsic::F32ToF16,
             Format::Bf16 => Intrinsic::F32ToBf16,
+            Format::Fp8(exponent) => {
+                let operands = [
+                    Operand::integer(Type::I32, exponent),
+                    a,
+                    Operand::Constant(Type::F32, 0),
+                ];
+                let pair = self.one(Op::Intrinsic(Intrinsic::F32ToFp8x2), &operands, Type::I16);
+                return self.resize(pair, Type::I8, Cast::ZeroExtend);
+            }
         };
         self.one(Op::Intrinsic(op), &[a], Type::I16)
     }

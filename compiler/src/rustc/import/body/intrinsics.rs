@@ -26,6 +26,8 @@ fn mathematical(name: &str) -> Option<Intrinsic> {
         "hypot" | "_hypot" => Intrinsic::Hypot,
         "atan2" => Intrinsic::Atan2,
         "cbrt" => Intrinsic::Cbrt,
+        "erf" => Intrinsic::Erf,
+        "erfc" => Intrinsic::Erfc,
         "exp" => Intrinsic::Exp,
         "exp2" => Intrinsic::Exp2,
         "exp10" => Intrinsic::Exp10,

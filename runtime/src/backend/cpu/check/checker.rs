@@ -1,5 +1,6 @@
 //! The state of one checked launch, and what each access does to it.
 
+use super::background::Agents;
 use super::names::{Name, Names};
 use super::order::{Access, Order, Reach};
 use super::part::Pending;
@@ -17,6 +18,7 @@ pub(super) struct Checker {
     pub is_over: bool,
     pub order: Order,
     pub names: Names,
+    pub agents: Agents,
     shadow: Shadow,
     /// Only if nothing but barriers orders the kernel's threads.
     settled: Option<Settled>,
@@ -36,6 +38,7 @@ impl Checker {
             is_over: program.module().is_over,
             order: Order::new(),
             names: Names::new(program.module()),
+            agents: Agents::default(),
             shadow: Shadow::new(program.needs.only_barriers),
             settled: program.needs.only_barriers.then(Settled::new),
             conflicts: Vec::new(),
@@ -62,7 +65,7 @@ impl Checker {
         is_padding: impl Fn(&mut Names, usize) -> bool,
     ) -> Result<(), Stop> {
         let access = Access {
-            thread: self.order.me,
+            thread: self.agents.acting.unwrap_or(self.order.me),
             stamp: self.order.now + self.names.number(site),
         };
         let (start, order) = (bytes.start, &mut self.order);
@@ -174,6 +177,7 @@ impl Checker {
         let block = self.order.me.block();
         self.pending
             .retain(|pending| pending.thread.block() != block);
+        self.agents.end_block(block);
         self.order.end_block();
         self.spins.end_block();
     }

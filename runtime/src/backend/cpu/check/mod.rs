@@ -3,6 +3,7 @@
 //! The functions here are its hooks. Each does nothing unless this host thread is running a
 //! checked launch, and takes the kernel thread from the current position.
 
+mod background;
 mod checker;
 mod clock;
 mod names;
@@ -15,6 +16,8 @@ mod shadow;
 mod spin;
 mod switch;
 
+pub(crate) use background::{Unit, commit, finish, in_background, tile_read};
+pub(super) use background::{cluster_barrier, forget_signals, receive, signal, signal_load};
 pub use switch::is_active;
 pub(crate) use switch::{same_switch, switch};
 

@@ -1,5 +1,6 @@
 //! The text of what the checks find.
 
+use super::background::Unit;
 use super::checker::Checker;
 use super::order::{Access, Reach, Thread};
 use super::shadow::{Action, Conflict};
@@ -47,6 +48,15 @@ fn advice(threads: [Thread; 2], actions: [Action; 2], is_over: bool) -> &'static
     }
 }
 
+fn noun_of(unit: Unit) -> &'static str {
+    match unit {
+        Unit::Copy => "an asynchronous copy",
+        Unit::Wgmma => "a `wgmma`",
+        Unit::StoreSource | Unit::StoreTarget => "a bulk store",
+        Unit::Load(_) => "a bulk load",
+    }
+}
+
 impl Checker {
     fn whereabouts(&self, thread: Thread) -> Whereabouts {
         let [block, thread] = thread.indices(self.shape);
@@ -90,6 +100,11 @@ impl Checker {
             return;
         }
         let other = earlier.access.thread;
+        let acting = self.agents.acting.and_then(|it| self.agents.unmask(it));
+        let agents = [self.agents.unmask(other), acting];
+        if agents.iter().any(Option::is_some) {
+            return self.in_flight(earlier, action, site, agents);
+        }
         let message = format!(
             "has a data race on {}:{}{}\n    help: {}",
             self.element(earlier.bytes.clone()),
@@ -100,6 +115,44 @@ impl Checker {
                 [earlier.action, action],
                 self.is_over
             ),
+        );
+        self.report(ErrorKind::Race, site, message);
+    }
+
+    /// A race in which the earlier access or the present one is in the background.
+    fn in_flight(
+        &mut self,
+        earlier: &Conflict,
+        action: Action,
+        site: Site,
+        [first, second]: [Option<(Unit, Thread)>; 2],
+    ) {
+        let (fault, help) = match (first, earlier.action, second) {
+            (_, Action::Read, Some(_)) => (
+                "reuses a stage too early",
+                "every reader has to finish, and then arrive at a barrier that the copying thread waits for",
+            ),
+            (Some(_), ..) => (
+                "lacks a wait",
+                "wait for the first to finish, and put a barrier between that and any other thread's use",
+            ),
+            (None, ..) => (
+                "lacks a barrier",
+                "put one between the write and the start of the second",
+            ),
+        };
+        let what =
+            |agent: Option<(Unit, _)>, action| agent.map_or(noun(action), |it| noun_of(it.0));
+        let other = first.map_or(earlier.access.thread, |it| it.1);
+        let message = format!(
+            "{fault}, for {}:{}{}\n    help: {help}",
+            self.element(earlier.bytes.clone()),
+            self.line(
+                what(first, earlier.action),
+                self.names.site(earlier.access),
+                other
+            ),
+            self.own_line(what(second, action), site),
         );
         self.report(ErrorKind::Race, site, message);
     }

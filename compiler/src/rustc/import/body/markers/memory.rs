@@ -15,9 +15,23 @@ impl<'a> Body<'_, 'a> {
     ) -> Step<Symbol> {
         let (align, zeroed) = (words.number()?, words.number::<u8>()? != 0);
         let numbers: Option<Vec<_>> = arguments.iter().map(super::number).collect();
-        let size = match (numbers.as_deref(), words.eat("dynamic")) {
-            (Some([_, _]), true) => None,
-            (Some(&[_, _, size]), false) => Some(size),
+        let (size, role) = match (numbers.as_deref(), words.token()) {
+            (Some([_, _]), "dynamic") => (None, Role::Plain),
+            (Some(&[_, _, size]), "tiles") => (Some(size), Role::Tiles),
+            (Some(&[_, _, size, count]), "barriers") => (Some(size), Role::Barriers(count)),
+            (Some(&[_, _, size, stages, producer, first, end, multicast_bytes]), "pipeline") => {
+                let consumers = [first, end];
+                (
+                    Some(size),
+                    Role::Pipeline(Pipeline {
+                        stages,
+                        producer,
+                        consumers,
+                        multicast_bytes,
+                    }),
+                )
+            }
+            (Some(&[_, _, size]), _) => (Some(size), Role::Plain),
             _ => return Err("shared memory that has no place".into()),
         };
         let site = written.split(')').next().unwrap_or(written);
@@ -35,6 +49,7 @@ impl<'a> Body<'_, 'a> {
             size,
             align,
             zeroed,
+            role,
         };
         let symbol = Symbol::Shared(importer.module.shared.push(shared));
         importer.sites.insert(site, symbol);

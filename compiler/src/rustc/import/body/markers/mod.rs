@@ -9,6 +9,7 @@
 //! | `elements` | What the `parameter` of a slice gave, and an element's size | |
 //! | `specialise` | What a `parameter` gave | |
 //! | `shared ALIGN ZEROED` | The halves of an id that is unique to the place, and the size | The array's address |
+//! | `shared ALIGN ZEROED`, and the word of a [`Role`] | Those, and the role's numbers | Likewise |
 //! | `shared ALIGN ZEROED dynamic` | The id alone | Likewise |
 //! | `variable WRITTEN` | The address of a `#[device]` static | 1 if it is known which |
 //! | `print STDERR NEWLINE` | The two words of a `fmt::Arguments` | |
@@ -17,7 +18,9 @@
 //! | `ptx ..` | See [`ptx`] | |
 //! | The word of an [`Intrinsic`] | Its operands | Its result |
 //! | That word, and `SIZE FLOAT` | Likewise, with each of the generic type as 64 bits | Likewise |
+//! | `arrays` | See [`arrays`] | |
 
+mod arrays;
 mod foreign;
 mod layouts;
 mod memory;
@@ -105,6 +108,7 @@ impl<'a> Body<'_, 'a> {
                 }
                 Ok(Vec::new())
             }
+            ("arrays", _) => self.row_of_arrays(words, operands),
             ("variable", &[address]) => self.use_variable(address, words.number::<u8>()? != 0),
             ("print", [_, _]) => {
                 let flags = [(); 2].map(|()| Operand::from(words.token() == "1"));

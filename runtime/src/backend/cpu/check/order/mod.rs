@@ -23,11 +23,32 @@ pub(super) const TICK: u64 = 1 << 24;
 /// A thread's block above these bits, and its place in the block in them.
 const THREAD_BITS: u32 = 10;
 
+/// From this bit on, a number makes an [agent](super::background) of a thread, in a block that no grid has.
+const AGENT_BITS: u32 = 60;
+
 /// A thread of the launch.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Thread(u64);
 
 impl Thread {
+    pub fn first_of(block: u64) -> Thread {
+        Thread(block << THREAD_BITS)
+    }
+
+    pub fn first_lane(self) -> Thread {
+        Thread(self.0 - self.lane() as u64)
+    }
+
+    /// `number` is not zero.
+    pub fn agent(self, number: u64) -> Thread {
+        Thread(number << AGENT_BITS | self.0)
+    }
+
+    /// The inverse of [`agent`](Self::agent).
+    pub fn as_agent(self) -> Option<(u64, Thread)> {
+        Some((self.0 >> AGENT_BITS, Thread(self.0 % (1 << AGENT_BITS)))).filter(|it| it.0 != 0)
+    }
+
     pub fn block(self) -> u64 {
         self.0 >> THREAD_BITS
     }
@@ -119,7 +140,7 @@ fn warp_key(warp: u64) -> u64 {
 }
 
 fn block_key(block: u64) -> u64 {
-    warp_key(Thread(block << THREAD_BITS).warp()) + 1
+    warp_key(Thread::first_of(block).warp()) + 1
 }
 
 pub(super) struct Order {
@@ -209,7 +230,7 @@ impl Order {
     }
 
     /// Ends the present time, and returns one that all accesses so far come before.
-    fn tick(&mut self) -> u64 {
+    pub fn tick(&mut self) -> u64 {
         self.now += TICK;
         self.now
     }
@@ -220,6 +241,35 @@ impl Order {
         for thread in &mut self.block.threads {
             self.block.follows.join(&mem::take(&mut thread.follows));
         }
+    }
+
+    /// The running block is at `rank` among the `blocks` of its cluster.
+    pub fn cluster_barrier(&mut self, rank: u64, blocks: u64) {
+        let (first, now, mut all) = (self.block.number - rank, self.tick(), Clock::default());
+        (first..first + blocks).for_each(|number| all.raise(block_key(number), 1, now));
+        let others = self
+            .parked
+            .values_mut()
+            .filter(|it| (first..first + blocks).contains(&it.number));
+        let mut members = Vec::from_iter(others.chain([&mut self.block]));
+        for block in &mut members {
+            all.join(&block.follows);
+            block.thread(0);
+            block
+                .threads
+                .iter_mut()
+                .for_each(|it| all.join(&mem::take(&mut it.follows)));
+        }
+        members
+            .into_iter()
+            .for_each(|block| (block.barrier, block.follows) = (now, all.clone()));
+    }
+
+    /// Makes the running thread follow what an agent did before a time.
+    pub fn follow(&mut self, agent: Thread, time: u64) {
+        let own = self.block.thread(self.me.rank());
+        own.follows
+            .raise(warp_key(agent.warp()), 1 << agent.lane(), time);
     }
 
     pub fn grid_barrier(&mut self) {

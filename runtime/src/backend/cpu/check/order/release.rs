@@ -1,6 +1,6 @@
 //! The order that atomics and fences give, as in PTX's memory model.
 
-use super::{Clock, Order, block_key, warp_key};
+use super::{Clock, Order, Thread, block_key, warp_key};
 use crate::Scope;
 use std::sync::atomic::Ordering::{self, AcqRel, Acquire, Release, SeqCst};
 
@@ -129,6 +129,13 @@ impl Order {
                 released.near.push((number, known.near));
             }
         }
+    }
+
+    /// Releases what the running thread has done, and what an agent has.
+    pub fn publish_agent(&mut self, address: usize, agent: Thread) {
+        let mut known = self.past();
+        known.raise(warp_key(agent.warp()), 1 << agent.lane(), self.now);
+        self.released.entry(address).or_default().far.join(&known);
     }
 
     /// Ends the release sequences of the locations in a range.

@@ -1,0 +1,222 @@
+//! The protocol between the ends of a pipeline. A GPU's is in the compiler's `pipeline.cuh`.
+//!
+//! There a thread that leaves marks the turn that it will miss. The CPU asks its scheduler who has left.
+
+use super::Roles;
+use crate::backend::cpu::{self, common::has_left, common::map_shared};
+use crate::device::groups::lane;
+use crate::device::marker::{intrinsic, on_device};
+use crate::device::tensor::bulk::Mbarrier;
+use crate::device::tensor::place::shared_address;
+use crate::{cluster, warp};
+use std::cell::Cell;
+use std::panic::Location;
+
+/// A block's record of a pipeline on the CPU, which starts zeroed.
+#[repr(C)]
+pub(super) struct Header {
+    /// Only their addresses are used.
+    barriers: [u64; 32],
+    /// The next turn that the producer would fill.
+    produced: Cell<u32>,
+    is_closed: Cell<bool>,
+    /// For each warp, whether it has dropped its end, and the first turn that it had not given back.
+    retired: [Cell<(bool, u32)>; 32],
+}
+
+/// One thread's view of a pipeline.
+#[derive(Clone, Copy)]
+pub(super) struct Ends<const STAGES: usize> {
+    pub tiles: *mut u8,
+    pub header: *mut u8,
+    pub roles: Roles,
+    /// The blocks that share it, which is one unless it has multicast.
+    pub blocks: u32,
+    /// It counts stages, modulo a multiple of `4 * STAGES`.
+    pub turn: u32,
+}
+
+impl<const STAGES: usize> Ends<STAGES> {
+    const COUNT: u32 = STAGES as u32;
+
+    #[inline(always)]
+    pub fn stage(&self) -> u32 {
+        self.turn % Self::COUNT
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self) {
+        let next = self.turn.wrapping_add(1);
+        self.turn = if STAGES.is_power_of_two() || next < 4 * Self::COUNT {
+            next
+        } else {
+            0
+        };
+    }
+
+    /// Whether the stage is free. If not, it never will be.
+    #[inline(always)]
+    #[track_caller]
+    pub fn await_room(&self) -> bool {
+        if on_device() {
+            return intrinsic!("await_room"(shared_address(self.header), Self::COUNT, self.turn) -> u32)
+                != 0;
+        }
+        let (headers, round) = (self.headers(), 4 * Self::COUNT);
+        let is_missing =
+            |(block, header): (usize, &Header), warp: usize| match header.retired[warp].get() {
+                (true, turn) => (turn % round + Self::COUNT) % round == self.turn % round,
+                (false, _) => has_left(block, 32 * warp),
+            };
+        let is_in_vain = || {
+            headers
+                .iter()
+                .any(|&it| (self.roles.first..self.roles.end).any(|warp| is_missing(it, warp)))
+        };
+        self.empty()
+            .handle(None)
+            .wait(!self.is_odd(), "a stage to be given back", &is_in_vain)
+    }
+
+    /// Takes the stage for loads of so many bytes, and gives the barrier that they report to.
+    #[inline(always)]
+    #[track_caller]
+    pub fn fill<'a>(&mut self, bytes: u32) -> Mbarrier<'a> {
+        let (full, turn) = (self.full(), self.turn);
+        self.advance();
+        if on_device() {
+            intrinsic!("fill_stage"(
+                shared_address(self.header),
+                Self::COUNT,
+                turn,
+                self.turn,
+                bytes
+            ));
+        } else {
+            full.handle(None).arrive(Some(bytes));
+            self.own_header().produced.set(self.turn);
+        }
+        full
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn await_stage(&self) {
+        let is_filled = match on_device() {
+            true => {
+                intrinsic!("await_stage"(shared_address(self.header), Self::COUNT, self.turn) -> u32)
+                    != 0
+            }
+            false => self.await_natively(),
+        };
+        assert!(
+            is_filled,
+            "the producer of the pipeline has gone, and will never fill this stage"
+        );
+    }
+
+    #[track_caller]
+    fn await_natively(&self) -> bool {
+        let headers = self.headers();
+        let has_gone = |&(block, header): &(usize, &Header)| {
+            header.produced.get() == self.turn
+                && (header.is_closed.get() || has_left(block, self.roles.producer))
+        };
+        let is_in_vain = || headers.iter().any(has_gone);
+        self.full()
+            .handle(None)
+            .wait(self.is_odd(), "a stage to be filled", &is_in_vain)
+            || cpu::is_unwinding()
+    }
+
+    /// Gives the stage back, for a warp whose lanes may each have been reading it.
+    #[inline(always)]
+    pub fn release_from(&self, site: &'static Location<'static>) {
+        match on_device() {
+            true => warp::sync(),
+            false => cpu::warp_barrier_at(site),
+        }
+        self.release();
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub fn release_if(&self, is_held: bool) {
+        warp::sync();
+        if is_held {
+            self.release();
+        }
+    }
+
+    #[inline(always)]
+    fn release(&self) {
+        if on_device() {
+            intrinsic!("release_stage"(
+                shared_address(self.header),
+                Self::COUNT,
+                self.turn,
+                self.blocks
+            ));
+        } else if lane() == 0 {
+            (self.headers().iter())
+                .for_each(|&(block, _)| self.empty().handle(Some(block)).arrive(None));
+        }
+    }
+
+    #[inline(always)]
+    pub fn close(&self) {
+        match on_device() {
+            true => intrinsic!("close_pipeline"(
+                shared_address(self.header),
+                Self::COUNT,
+                self.turn,
+                self.blocks
+            )),
+            false => self.own_header().is_closed.set(true),
+        }
+    }
+
+    #[inline(always)]
+    pub fn retire(&self) {
+        if on_device() {
+            intrinsic!("retire_consumer"(
+                shared_address(self.header),
+                Self::COUNT,
+                self.turn,
+                self.blocks
+            ));
+        } else if lane() == 0 {
+            self.own_header().retired[warp::index()].set((true, self.turn));
+        }
+    }
+
+    #[inline(always)]
+    fn full<'a>(&self) -> Mbarrier<'a> {
+        Mbarrier::new(self.header, self.stage(), 1)
+    }
+
+    fn empty(&self) -> Mbarrier<'_> {
+        let warps = (self.roles.end - self.roles.first) as u32;
+        Mbarrier::new(self.header, Self::COUNT + self.stage(), warps * self.blocks)
+    }
+
+    fn is_odd(&self) -> bool {
+        self.turn / Self::COUNT % 2 == 1
+    }
+
+    fn own_header(&self) -> &Header {
+        // SAFETY: zeros are a header, and only the cluster's one host thread reaches it.
+        unsafe { &*self.header.cast() }
+    }
+
+    /// The rank and the header of each block that shares it.
+    fn headers(&self) -> Vec<(usize, &Header)> {
+        let first = if self.blocks == 1 { cluster::rank() } else { 0 };
+        let header = |block| map_shared(self.header, block).expect("a header is in shared memory");
+        // SAFETY: as above.
+        Vec::from_iter(
+            (first..first + self.blocks as usize)
+                .map(|block| (block, unsafe { &*header(block).cast() })),
+        )
+    }
+}

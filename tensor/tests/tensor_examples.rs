@@ -1,0 +1,118 @@
+//! The kernels against `f64`, at sizes that are no multiple of a tile too.
+
+use chevrons::prelude::*;
+use chevrons_tensor::reference::{attention_error, gemm_error, random};
+use chevrons_tensor::{attention, gemm};
+use half::bf16;
+
+fn multiplies(device: Device, tilings: &[gemm::Tiling], sizes: &[[usize; 3]]) {
+    device.make_current();
+    for (tiling, &[m, n, k]) in tilings
+        .iter()
+        .flat_map(|it| sizes.iter().map(move |size| (it, size)))
+    {
+        let (a, b) = (random(m * k, 1.0, 1), random(n * k, 1.0, 2));
+        let [left, right] = [&a, &b].map(|it| Buffer::from_slice(it).unwrap());
+        let mut c = Buffer::from_slice(&vec![bf16::NAN; m * n]).unwrap();
+        let (left, right) = (left.view([m, k]).unwrap(), right.view([n, k]).unwrap());
+        tiling
+            .run(left, right, c.view_mut([m, n]).unwrap())
+            .unwrap();
+        let error = gemm_error(&a, &b, &c.to_vec().unwrap(), [m, n, k]);
+        assert!(
+            error <= 1.0,
+            "{tiling:?} on {device} at {m}x{n}x{k}: {error}"
+        );
+    }
+}
+
+fn attends(device: Device, tilings: &[attention::Tiling], shapes: &[[usize; 3]]) {
+    device.make_current();
+    for (tiling, &shape) in tilings
+        .iter()
+        .flat_map(|it| shapes.iter().map(move |shape| (it, shape)))
+    {
+        let len = shape.iter().product();
+        let inputs = [1, 2, 3].map(|seed| random(len, 2.0, seed));
+        let buffers = inputs.each_ref().map(|it| Buffer::from_slice(it).unwrap());
+        let mut out = Buffer::from_slice(&vec![bf16::NAN; len]).unwrap();
+        let views = buffers.each_ref().map(|it| it.view(shape).unwrap());
+        tiling.run(views, out.view_mut(shape).unwrap()).unwrap();
+        let error = attention_error(
+            inputs.each_ref().map(Vec::as_slice),
+            &out.to_vec().unwrap(),
+            shape,
+        );
+        assert!(error <= 1.0, "{tiling:?} on {device} at {shape:?}: {error}");
+    }
+}
+
+/// The second has rows that are not aligned.
+const ANY_SIZES: [[usize; 3]; 3] = [[130, 136, 264], [67, 35, 77], [3, 2, 0]];
+/// It goes round each pipeline more than once.
+const ALIGNED: [[usize; 3]; 1] = [[130, 264, 392]];
+const SEQUENCES: [[usize; 3]; 2] = [[2, 70, 64], [1, 270, 128]];
+
+mod cpu {
+    use super::*;
+
+    #[test]
+    fn the_checked_device_finds_no_fault_in_a_product() {
+        multiplies(Device::checked_cpu(), &gemm::AMPERE[..1], &ANY_SIZES);
+        multiplies(Device::checked_cpu(), &gemm::HOPPER[..2], &[[130, 72, 328]]);
+    }
+
+    #[test]
+    fn the_checked_device_finds_no_fault_in_attention() {
+        attends(Device::checked_cpu(), &attention::AMPERE, &[[1, 150, 64]]);
+        attends(
+            Device::checked_cpu(),
+            &attention::HOPPER[1..],
+            &[[1, 270, 64]],
+        );
+    }
+
+    #[test]
+    fn a_block_takes_tile_after_tile() {
+        let blocks = Device::cpu().properties().unwrap().multiprocessors;
+        multiplies(
+            Device::cpu(),
+            &gemm::HOPPER[3..],
+            &[[128 * blocks + 1, 8, 72]],
+        );
+    }
+}
+
+mod gpu {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs a GPU with tensor cores"]
+    fn ampere_multiplies_needs_mma() {
+        multiplies(Device::cuda(0).unwrap(), &gemm::AMPERE[..1], &ANY_SIZES);
+        multiplies(
+            Device::cuda(0).unwrap(),
+            &gemm::AMPERE[2..],
+            &ANY_SIZES[..1],
+        );
+    }
+
+    #[test]
+    #[ignore = "needs a GPU with tensor cores"]
+    fn ampere_attends_needs_mma() {
+        attends(Device::cuda(0).unwrap(), &attention::AMPERE, &SEQUENCES);
+    }
+
+    #[test]
+    #[ignore = "needs compute capability 9.0"]
+    fn hopper_multiplies_needs_wgmma() {
+        multiplies(Device::cuda(0).unwrap(), &gemm::HOPPER, &ALIGNED);
+        multiplies(Device::cuda(0).unwrap(), &gemm::AMPERE[1..2], &ALIGNED);
+    }
+
+    #[test]
+    #[ignore = "needs compute capability 9.0"]
+    fn hopper_attends_needs_wgmma() {
+        attends(Device::cuda(0).unwrap(), &attention::HOPPER, &SEQUENCES);
+    }
+}
