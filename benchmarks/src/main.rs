@@ -11,6 +11,7 @@ mod problem;
 mod simulator;
 mod sparse;
 mod table;
+mod tensor;
 mod timing;
 
 use chevrons::Device;
@@ -31,6 +32,7 @@ struct Options {
     benchmarks: Vec<&'static ports::Benchmark>,
     allocation: bool,
     algorithms: bool,
+    tensor: bool,
     keep: Option<PathBuf>,
     record: bool,
     small: bool,
@@ -47,22 +49,28 @@ impl Options {
                 "--help" => return Err(USAGE.into()),
                 allocation::NAME => options.allocation = true,
                 algorithms::NAME => options.algorithms = true,
+                tensor::NAME => options.tensor = true,
                 name => match ports::ALL.iter().find(|each| each.name == name) {
                     Some(benchmark) => options.benchmarks.push(benchmark),
                     None => {
                         let names = ports::ALL.each_ref().map(|each| each.name).join(", ");
                         let problem = format!(
-                            "`{name}` is neither an option, `{}`, `{}` nor one of {names}",
+                            "`{name}` is neither an option, `{}`, `{}`, `{}` nor one of {names}",
                             allocation::NAME,
-                            algorithms::NAME
+                            algorithms::NAME,
+                            tensor::NAME
                         );
                         return Err(format!("{problem}\n\n{USAGE}").into());
                     }
                 },
             }
         }
-        if options.benchmarks.is_empty() && !options.allocation && !options.algorithms {
-            (options.allocation, options.algorithms) = (true, true);
+        if options.benchmarks.is_empty()
+            && !options.allocation
+            && !options.algorithms
+            && !options.tensor
+        {
+            (options.allocation, options.algorithms, options.tensor) = (true, true, true);
             options.benchmarks.extend(&ports::ALL);
         }
         Ok(options)
@@ -97,6 +105,9 @@ fn time(options: &Options) -> Result {
     }
     if options.algorithms {
         algorithms::time(size)?;
+    }
+    if options.tensor {
+        tensor::time(size)?;
     }
     if size != Size::Full {
         println!("These were small problems, so the times mean nothing.");

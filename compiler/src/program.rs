@@ -94,7 +94,11 @@ impl Program {
         if passes::tensor::is_used(&module) {
             checked("flatten", &mut module, passes::flatten::run);
             checked("outcomes", &mut module, passes::outcomes::run);
-            checked("in flight", &mut module, passes::tensor::in_flight::run);
+            checked(
+                "sums in flight",
+                &mut module,
+                passes::tensor::in_flight::guard_sums,
+            );
             checked(
                 "proxy fences",
                 &mut module,
@@ -162,8 +166,18 @@ impl Program {
         checked("registers", &mut module, |it| {
             passes::tensor::registers::run(it, blocks)
         });
+        checked(
+            "exits in flight",
+            &mut module,
+            passes::tensor::in_flight::guard_exits,
+        );
         checked("warp index", &mut module, passes::tensor::warp_index::run);
         checked("sink", &mut module, passes::sink::run);
+        checked(
+            "lane addresses",
+            &mut module,
+            passes::tensor::lane_addresses::run,
+        );
         module
     }
 

@@ -8,10 +8,11 @@ use chevrons::Device;
 
 use crate::source::Source;
 use crate::speed::Speed;
-use crate::{Config, Generator, Printer, Result, Tokenizer, Weights};
+use crate::{Config, Generator, Precision, Printer, Result, Tokenizer, Weights};
 
 pub fn run(
     model: &Path,
+    precision: Precision,
     prompt: &str,
     tokens: usize,
     out: &mut dyn Write,
@@ -23,11 +24,13 @@ pub fn run(
     let tokenizer = Tokenizer::read(&source.file("tokenizer.json", log)?)?;
     let prompt_tokens = tokenizer.encode(prompt)?;
     config.check_room(prompt_tokens.len(), tokens)?;
+    precision.check(&config)?;
     let device = Device::current()?;
 
     let checkpoint = source.file("model.safetensors", log)?;
     writeln!(log, "Loading {} onto {device}", model.display())?;
-    let mut generator = Generator::new(&Weights::read(&checkpoint, &config)?)?;
+    let mut generator =
+        Generator::with_precision(&Weights::read(&checkpoint, &config)?, precision)?;
     let seconds = generator.compile_time().as_secs_f64();
     writeln!(log, "Compiled and captured the kernels in {seconds:.3} s")?;
 

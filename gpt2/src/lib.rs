@@ -34,7 +34,7 @@ use std::ffi::OsString;
 use std::io::Write;
 
 pub use config::Config;
-pub use generator::Generator;
+pub use generator::{Generator, Precision};
 pub use hub::Hub;
 pub use network::RowSplit;
 pub use text::{Printer, Tokenizer};
@@ -56,11 +56,16 @@ pub fn run(
 ) -> Result {
     match Command::parse(arguments).map_err(|error| format!("{error} (see --help)"))? {
         Command::Help => Ok(out.write_all(options::HELP.as_bytes())?),
-        Command::Random { config, tokens } => benchmark::run(&config, tokens, out),
+        Command::Random {
+            config,
+            precision,
+            tokens,
+        } => benchmark::run(&config, precision, tokens, out),
         Command::Complete {
             model,
+            precision,
             prompt,
             tokens,
-        } => completion::run(&model, &prompt, tokens, out, log),
+        } => completion::run(&model, precision, &prompt, tokens, out, log),
     }
 }

@@ -3,13 +3,18 @@
 use std::f64::consts::PI;
 use std::iter::zip;
 
-use crate::{Generator, Linear, Norm, Result, Weights};
+use crate::{Generator, Linear, Norm, Precision, Result, Weights};
 
 /// How far a device's logit may be from the host's, as a fraction of the step's largest logit.
-pub const TOLERANCE: f64 = 1e-4;
+pub fn tolerance(precision: Precision) -> f64 {
+    match precision {
+        Precision::F32 => 1e-4,
+        Precision::Bf16 => 2e-2,
+    }
+}
 
 /// Generates `steps` tokens after `prompt`, and gives the largest error in any logit, measured as
-/// [`TOLERANCE`] is. It fails beyond that, or if a token is not the first with the highest logit.
+/// [`tolerance`] is. It fails beyond that, or if a token is not the first with the highest logit.
 pub fn check(
     generator: &mut Generator,
     weights: &Weights,
@@ -28,7 +33,7 @@ pub fn check(
             .fold(f64::MIN_POSITIVE, |top, x| top.max(x.abs()));
         for (token, (&found, expected)) in zip(&found, expected).enumerate() {
             let error = (f64::from(found) - expected).abs() / largest;
-            if error.is_nan() || error > TOLERANCE {
+            if error.is_nan() || error > tolerance(generator.precision()) {
                 return Err(format!(
                     "in step {step}, token {token} has logit {found} on {} and {expected} on the host",
                     generator.device()

@@ -116,3 +116,28 @@ mod gpu {
         attends(Device::cuda(0).unwrap(), &attention::HOPPER, &SEQUENCES);
     }
 }
+
+#[test]
+#[ignore = "needs the simulator's counts"]
+fn no_kernel_has_a_bank_conflict_needs_simulator() {
+    if std::env::var_os("PTXSIM_STATS").is_some() {
+        let (gpu, size) = (Device::cuda(0).unwrap(), [[128, 256, 192]]);
+        multiplies(gpu, &[gemm::AMPERE[0], gemm::HOPPER[0]], &size);
+        return attends(
+            gpu,
+            &[attention::AMPERE[0], attention::HOPPER[0]],
+            &[[1, 128, 64]],
+        );
+    }
+    let stats = tempfile::NamedTempFile::new().unwrap();
+    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+    child
+        .args(["--ignored", "no_kernel_has"])
+        .env("PTXSIM_CC", "9.0");
+    let output = child.env("PTXSIM_STATS", stats.path()).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let lines = std::fs::read_to_string(stats.path()).unwrap();
+    let is_clean =
+        |line: &&str| line.ends_with(" bank_conflicts=0") && !line.contains("shared_requests=0");
+    assert_eq!(lines.lines().filter(is_clean).count(), 4, "{lines}");
+}

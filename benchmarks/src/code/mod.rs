@@ -4,9 +4,11 @@ mod cubin;
 mod figures;
 mod flow;
 mod in_flight;
+mod main_loop;
 mod sass;
 
 pub use figures::Figures;
+pub use main_loop::MainLoop;
 
 use crate::ports::{self, Benchmark, Column, Form, Version};
 use crate::{Result, parallel};
@@ -43,7 +45,11 @@ pub fn measure(
     })?;
     let (names, cubins): (Vec<_>, Vec<_>) = compiled.into_iter().flatten().unzip();
     let mut all = BTreeMap::new();
-    for ((cubin, code), name) in cubins.iter().zip(sass::disassemble(&cubins)?).zip(names) {
+    for ((cubin, code), name) in cubins
+        .iter()
+        .zip(sass::disassemble(&cubins, ARCHITECTURE)?)
+        .zip(names)
+    {
         let figures = Figures::new(cubin, &code).map_err(|error| format!("{name}: {error}"))?;
         save(keep, &name, "sass", figures.listing.as_bytes())?;
         all.insert(name, figures);

@@ -115,12 +115,16 @@ fn register(operand: &str) -> Option<u32> {
 }
 
 /// Starting nvdisasm costs more than a kernel does, so it gets all their code end to end.
-pub fn disassemble(cubins: &[Cubin]) -> Result<Vec<Vec<Instruction>>> {
+pub fn disassemble(cubins: &[Cubin], architecture: &str) -> Result<Vec<Vec<Instruction>>> {
     let file = tempfile::NamedTempFile::new()?.into_temp_path();
     let texts: Vec<_> = cubins.iter().map(|cubin| &cubin.text[..]).collect();
     fs::write(&file, texts.concat())?;
     let output = Command::new(env::var_os("NVDISASM").unwrap_or("nvdisasm".into()))
-        .args(["--binary", "SM90", "--no-dataflow"])
+        .args([
+            "--binary",
+            &architecture.replace("sm_", "SM"),
+            "--no-dataflow",
+        ])
         .arg(&file)
         .output();
     let output = output.map_err(|error| {

@@ -64,6 +64,10 @@ pub fn compare(options: &Options) -> Result {
         counts.extend(algorithms::count(&stats, &trace)?);
     }
 
+    if options.tensor {
+        counts.extend(crate::tensor::count()?);
+    }
+
     match (release == RELEASE, options.record) {
         (true, true) => stored::record(counts),
         (true, false) => stored::check(&stored::load()?, &counts),

@@ -2,12 +2,10 @@
 //!
 //! `LANES` threads share each row: a whole warp, whose loads then coalesce, or just one.
 
-use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
-
 use chevrons::prelude::*;
 
 use super::attention::CacheShape;
-use super::{Float4, load_or_zero, sum_lanes};
+use super::{Float4, Weight, gelu, load_or_zero, sum_lanes};
 
 pub const BLOCK: usize = 128;
 
@@ -41,16 +39,16 @@ impl<const LANES: usize> Row<LANES> {
     }
 
     /// Folds over this thread's share of the row's weights, each with its part of `x`.
-    fn fold<T>(
+    fn fold<W: Weight, T>(
         self,
-        matrix: &[Float4],
+        matrix: &[Vector<W, 4>],
         x: &[Float4],
         mut sums: T,
         add: impl Fn(T, Float4, Float4) -> T,
     ) -> T {
         let row = &matrix[self.index * x.len()..][..x.len()];
         for start in (0..x.len()).step_by(LANES * LOADS) {
-            let mut loaded = [(Float4::splat(0.0), Float4::splat(0.0)); LOADS];
+            let mut loaded = [(Vector::default(), Float4::splat(0.0)); LOADS];
             #[unroll]
             for (k, pair) in loaded.iter_mut().enumerate() {
                 let column = start + k * LANES + self.lane;
@@ -58,7 +56,7 @@ impl<const LANES: usize> Row<LANES> {
             }
             #[unroll]
             for (weights, x) in loaded {
-                sums = add(sums, weights, x);
+                sums = add(sums, weights.map(W::widen), x);
             }
         }
         sums
@@ -71,14 +69,14 @@ impl<const LANES: usize> Row<LANES> {
         }
     }
 
-    fn dot(self, matrix: &[Float4], x: &[Float4]) -> f32 {
+    fn dot<W: Weight>(self, matrix: &[Vector<W, 4>], x: &[Float4]) -> f32 {
         let zero = Float4::splat(0.0);
         self.total(self.fold(matrix, x, zero, |dot, weights, x| dot + weights * x))
     }
 
     /// The product with the layer norm of `x`. The norm's gain, bias and centring are already folded
     /// into the weights, which leaves the division by the deviation. That comes from the same pass.
-    fn normed_dot(self, matrix: &[Float4], x: &[Float4], epsilon: f32) -> f32 {
+    fn normed_dot<W: Weight>(self, matrix: &[Vector<W, 4>], x: &[Float4], epsilon: f32) -> f32 {
         let zeros = [Float4::splat(0.0); 3];
         let [dot, sum, squares] = self.fold(matrix, x, zeros, |[dot, sum, squares], weights, x| {
             [dot + weights * x, sum + x, squares + x * x]
@@ -93,8 +91,8 @@ impl<const LANES: usize> Row<LANES> {
 
 /// Normalises `x`, and projects it to a query and to this position's key and value in the cache.
 #[kernel(max_threads = BLOCK, min_blocks = MIN_BLOCKS, fmad)]
-pub fn query_key_value<const LANES: usize>(
-    matrix: &[Float4],
+pub fn query_key_value<W: Weight, const LANES: usize>(
+    matrix: &[Vector<W, 4>],
     bias: &[f32],
     x: &[Float4],
     epsilon: f32,
@@ -122,8 +120,8 @@ pub fn query_key_value<const LANES: usize>(
 
 /// Projects `x`, and adds the result to the residual stream.
 #[kernel(max_threads = BLOCK, min_blocks = MIN_BLOCKS, fmad)]
-pub fn add_projection<const LANES: usize>(
-    matrix: &[Float4],
+pub fn add_projection<W: Weight, const LANES: usize>(
+    matrix: &[Vector<W, 4>],
     bias: &[f32],
     x: &[Float4],
     residual: SliceMut<f32>,
@@ -139,8 +137,8 @@ pub fn add_projection<const LANES: usize>(
 
 /// Normalises `x` and projects it, and then applies GELU if `GELU` is set.
 #[kernel(max_threads = BLOCK, min_blocks = MIN_BLOCKS, fmad)]
-pub fn normed_projection<const LANES: usize, const GELU: bool>(
-    matrix: &[Float4],
+pub fn normed_projection<W: Weight, const LANES: usize, const GELU: bool>(
+    matrix: &[Vector<W, 4>],
     bias: &[f32],
     x: &[Float4],
     epsilon: f32,
@@ -152,9 +150,4 @@ pub fn normed_projection<const LANES: usize, const GELU: bool>(
     if row.writes {
         out[row.index] = if GELU { gelu(y) } else { y };
     }
-}
-
-fn gelu(x: f32) -> f32 {
-    const SQRT_2_OVER_PI: f32 = FRAC_2_SQRT_PI * FRAC_1_SQRT_2;
-    0.5 * x * (1.0 + (SQRT_2_OVER_PI * (x + 0.044715 * x * x * x)).tanh())
 }

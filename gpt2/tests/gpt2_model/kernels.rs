@@ -3,8 +3,8 @@
 use std::iter::zip;
 
 use chevrons::Device;
-use chevrons_gpt2::reference::{TOLERANCE, check};
-use chevrons_gpt2::{Config, Generator, RowSplit, Weights};
+use chevrons_gpt2::reference::{check, tolerance};
+use chevrons_gpt2::{Config, Generator, Precision, RowSplit, Weights};
 
 use crate::assert_fails;
 
@@ -35,7 +35,7 @@ fn assert_agrees(config: &Config, split: RowSplit, prompt: &[u32], steps: usize)
     let weights = Weights::random(config, 3);
     let mut generator = Generator::with_split(&weights, split).unwrap();
     let error = check(&mut generator, &weights, prompt, steps).unwrap();
-    assert!(error > 0.0 && error <= TOLERANCE, "{error}");
+    assert!(error > 0.0 && error <= tolerance(Precision::F32), "{error}");
 }
 
 #[test]
@@ -156,6 +156,40 @@ fn cuda_and_the_cpu_agree_needs_driver() {
         });
     assert_eq!(cpu_tokens, cuda_tokens);
     for (cpu, cuda) in zip(cpu_logits, cuda_logits) {
-        assert!(f64::from(cpu - cuda).abs() <= TOLERANCE, "{cpu} and {cuda}");
+        assert!(
+            f64::from(cpu - cuda).abs() <= tolerance(Precision::F32),
+            "{cpu} and {cuda}"
+        );
     }
+}
+
+/// It reads a prompt on the current device's tensor cores, and then a shorter one.
+fn agrees_in_bf16() {
+    let config = Config {
+        width: 128,
+        inner_width: 72,
+        context: 70,
+        ..Config::TINY
+    };
+    let weights = Weights::random(&config, 7);
+    let mut generator = Generator::with_precision(&weights, Precision::Bf16).unwrap();
+    for len in [66, 1] {
+        let error = check(&mut generator, &weights, &Vec::from_iter(0..len), 2).unwrap();
+        assert!(error > tolerance(Precision::F32), "{error}");
+    }
+    let narrow = Generator::with_precision(&Weights::random(&Config::TINY, 7), Precision::Bf16);
+    assert_fails(narrow.map(drop), &["a head's width", "is 16"]);
+}
+
+#[test]
+fn bf16_agrees_with_the_host() {
+    Device::cpu().make_current();
+    agrees_in_bf16();
+}
+
+#[test]
+#[ignore = "needs a GPU with tensor cores"]
+fn bf16_agrees_with_the_host_needs_mma() {
+    Device::cuda(0).unwrap().make_current();
+    agrees_in_bf16();
 }

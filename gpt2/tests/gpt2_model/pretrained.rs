@@ -12,6 +12,8 @@ fn continuation(model: &str) -> String {
 fn distilgpt2_continues_the_prompt_needs_hub() {
     let expected = " the French capital, and the capital of\n";
     assert_eq!(continuation("distilbert/distilgpt2"), expected);
+    let (in_bf16, _) = crate::run(&["--bf16", "--tokens", "8", PROMPT]).unwrap();
+    assert_eq!(in_bf16, format!("{PROMPT}{expected}"));
 }
 
 #[test]

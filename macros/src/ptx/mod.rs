@@ -34,9 +34,8 @@ impl Parse for Ptx {
         while !input.is_empty() || lines.is_empty() {
             let word = input.fork().call(Ident::parse_any).ok();
             match word.map(|word| word.to_string()).as_deref() {
-                _ if lines.is_empty() || input.peek(LitStr) && operands.is_empty() => {
-                    let message = "`ptx!` starts with its template, as string literals";
-                    lines.push(input.parse().map_err(|e| Error::new(e.span(), message))?);
+                _ if lines.is_empty() || template::is_next(input) && operands.is_empty() => {
+                    lines.push(template::line(input)?);
                 }
                 Some("options") if input.peek2(syn::token::Paren) => {
                     let list;

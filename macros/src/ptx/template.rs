@@ -1,7 +1,54 @@
 //! The placeholders in a template, which are those of `asm!`.
 
 use super::Operand;
-use syn::{Error, LitStr};
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
+use syn::{Error, Expr, Lit, LitStr, Token, UnOp};
+
+/// Whether a line comes next.
+pub fn is_next(input: ParseStream<'_>) -> bool {
+    input.peek(LitStr) || input.fork().parse::<syn::Macro>().is_ok()
+}
+
+/// A string literal, or a `concat!` of them.
+pub fn line(input: ParseStream<'_>) -> syn::Result<LitStr> {
+    if input.peek(LitStr) || !is_next(input) {
+        let message = "`ptx!` starts with its template, as string literals";
+        return input.parse().map_err(|e| Error::new(e.span(), message));
+    }
+    let call: Expr = input.parse()?;
+    Ok(LitStr::new(&text(&call)?, call.span()))
+}
+
+/// A macro cannot have rustc expand another, so this does the work of those that it knows.
+fn text(part: &Expr) -> syn::Result<String> {
+    let is = |call: &syn::ExprMacro, name| {
+        call.mac
+            .path
+            .segments
+            .last()
+            .is_some_and(|it| it.ident == name)
+    };
+    Ok(match crate::desugar::bare(part) {
+        Expr::Macro(call) if is(call, "concat") => {
+            let parts = call
+                .mac
+                .parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)?;
+            parts.iter().map(text).collect::<syn::Result<_>>()?
+        }
+        Expr::Macro(call) if is(call, "stringify") => call.mac.tokens.to_string(),
+        Expr::Unary(it) if matches!(it.op, UnOp::Neg(_)) => format!("-{}", text(&it.expr)?),
+        Expr::Lit(it) if let Lit::Str(it) = &it.lit => it.value(),
+        Expr::Lit(it) if let Lit::Char(it) = &it.lit => it.value().into(),
+        Expr::Lit(it) if let Lit::Int(it) = &it.lit => it.base10_digits().into(),
+        Expr::Lit(it) if let Lit::Float(it) = &it.lit => it.base10_digits().into(),
+        _ => {
+            let message = "a template can have only literals, `concat!` and `stringify!`; pass a number as a `const` operand";
+            return Err(Error::new_spanned(part, message));
+        }
+    })
+}
 
 /// Cuts the lines into pieces of text, each with the operand that follows it.
 pub fn parse(lines: &[LitStr], operands: &[Operand]) -> syn::Result<Vec<(String, Option<usize>)>> {

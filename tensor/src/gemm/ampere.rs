@@ -7,8 +7,8 @@ use half::bf16;
 /// A block makes `M` by `N` of `c`, and each of its warps 64 by 64 of that.
 #[kernel(max_threads = THREADS, min_blocks = 256 / THREADS)]
 pub fn gemm<const M: usize, const N: usize, const STAGES: usize, const THREADS: usize>(
-    #[specialise] a: View<bf16, 2>,
-    #[specialise] b: View<bf16, 2>,
+    a: View<bf16, 2>,
+    b: View<bf16, 2>,
     c: ViewMut<bf16, 2>,
 ) {
     let [row, column] = corner(block_idx().x, c.shape(), [M, N]);

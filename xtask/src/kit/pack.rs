@@ -12,11 +12,12 @@ use crate::{Result, fuzz};
 const LIMIT_MIB: f64 = 50.0;
 
 /// The packages whose programs use a device. The others' tests need the source tree or cargo.
-const PACKAGES: [&str; 4] = [
+const PACKAGES: [&str; 5] = [
     "chevrons",
     "chevrons-benchmarks",
     "chevrons-examples",
     "chevrons-gpt2",
+    "chevrons-tensor",
 ];
 
 /// The tests that use no GPU.

@@ -20,12 +20,14 @@ const GENERAL: [&str; 4] = [
 ];
 
 /// The tests that launch the most kinds of kernel. The rest are about the host, or only compute.
-const SANITIZED: [&str; 10] = [
+const SANITIZED: [&str; 12] = [
     "cooperation",
     "kernels",
     "parallel",
     "against_cuda",
     "gpt2_model",
+    "tensor",
+    "tensor_examples",
     "tools",
     "variables",
     "foreign",
@@ -66,7 +68,13 @@ impl Plan<'_> {
         names.sort_by_key(|name| name.starts_with("cpu"));
         // Its large problems take minutes, and no GPU changes them.
         let is_small = |name: &str| !self.real_gpu || name == "cpu_algorithms";
-        let steps = names.iter().map(|name| self.bench(name, is_small(name)));
+        let mut steps = Vec::from_iter(names.iter().map(|name| self.bench(name, is_small(name))));
+        if let Some(position) = names.iter().position(|name| name == GPT2) {
+            let mut step = self.bench(GPT2, is_small(GPT2));
+            step.name += " in bf16";
+            step.command.push("--bf16".into());
+            steps.insert(position + 1, step);
+        }
         Ok(self.chosen(steps))
     }
 

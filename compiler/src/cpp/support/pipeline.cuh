@@ -33,11 +33,10 @@ DEVICE void open_pipeline(u32 header, u32 stages, u32 blocks, u32 producer, u32 
 
 // Whether the phase has ended, unless the turn is marked first.
 DEVICE u32 await_turn(u32 barrier, u32 parity, u32 marks, u32 stages, u32 turn) {
-    if (try_wait(barrier, parity)) return 1;
-    for (;;) {
+    while (!try_wait(barrier, parity)) {
         if (peek(marks) >> turn % (2 * stages) & 1) return 0;
-        if (try_wait(barrier, parity)) return 1;
     }
+    return 1;
 }
 
 DEVICE u32 await_stage(u32 header, u32 stages, u32 turn) {

@@ -1,9 +1,10 @@
-//! Makes a `wgmma` finish at once if its sums could be touched before they are waited for.
+//! Keeps anything from happening to a `wgmma`'s sums before they are waited for.
 //!
-//! Rust's types keep the user from reading them. But they must not even be moved through memory, as they
-//! are when a pending product is passed to a function that is not inlined.
+//! Rust's types keep the user from reading them. But they must not be moved through memory either, as they
+//! are when a pending product is passed to a function that is not inlined, and no thread may end meanwhile.
 
 use crate::ir::*;
+use crate::passes::uniformity::{Level, Uniformity};
 
 fn is_product(op: Op) -> bool {
     matches!(
@@ -12,8 +13,8 @@ fn is_product(op: Op) -> bool {
     )
 }
 
-/// Follows each such product with a wait.
-pub fn run(module: &mut Module) {
+/// Makes each product whose sums could be touched finish at once.
+pub fn guard_sums(module: &mut Module) {
     for function in module.functions.values_mut() {
         // The library holds the sums straight after each wait.
         let is_harmless = |op| {
@@ -29,35 +30,119 @@ pub fn run(module: &mut Module) {
             },
             |op| op == Op::Cast(Cast::Bits),
         );
-        for id in function.blocks.ids() {
-            let mut code = Vec::new();
-            for mut it in std::mem::take(&mut function.blocks[id].instructions) {
-                if !is_product(it.op) || !it.results.iter().any(|&result| is_touched[result]) {
-                    code.push(it);
-                    continue;
-                }
-                let early = it
-                    .results
+        finish_at_once(function, |it| it.results.iter().any(|&sum| is_touched[sum]));
+    }
+}
+
+/// Has a warpgroup wait for its products on each way to a panic. If some of its threads could go
+/// without the rest, which could not wait, every product finishes at once.
+pub fn guard_exits(module: &mut Module) {
+    if !module.functions[Module::KERNEL]
+        .instructions()
+        .any(|it| is_product(it.op))
+    {
+        return;
+    }
+    let uniformity = Uniformity::of(module);
+    let kernel = &mut module.functions[Module::KERNEL];
+    let Some(exits) = exits_in_flight(kernel, &uniformity) else {
+        // The sums of the last in a row of products stand for them all.
+        let mut is_added_to = kernel.types.alongside(false);
+        for block in kernel.blocks.values() {
+            let own = std::collections::HashSet::<Value>::from_iter(
+                block
+                    .instructions
                     .iter()
-                    .map(|&sum| function.types.push(function.types[sum]));
-                let early = Vec::from_iter(early);
-                let hold = Instruction {
-                    op: Op::Intrinsic(Intrinsic::Hold),
-                    operands: early.iter().map(|&it| it.into()).collect(),
-                    results: std::mem::replace(&mut it.results, early),
-                    at: it.at,
-                };
-                code.push(it);
-                for op in [Intrinsic::WgmmaCommit, Intrinsic::WgmmaWait] {
-                    code.push(function.instruction(
-                        Op::Intrinsic(op),
-                        &[Operand::Constant(Type::I32, 0)],
-                        &[],
-                    ));
-                }
-                code.push(hold);
-            }
-            function.blocks[id].instructions = code;
+                    .filter_map(|it| it.results.last().copied()),
+            );
+            let products = block.instructions.iter().filter(|it| is_product(it.op));
+            let sums = products.filter_map(|it| it.operands.last()?.value());
+            sums.filter(|sum| own.contains(sum))
+                .for_each(|sum| is_added_to[sum] = true);
         }
+        return finish_at_once(kernel, |it| {
+            it.results.last().is_some_and(|&sum| !is_added_to[sum])
+        });
+    };
+    for (from, edge) in exits {
+        let between = kernel.add_block(&[]);
+        let onward = std::mem::replace(
+            &mut kernel.blocks[from].terminator.edges[edge],
+            Edge::new(between, []),
+        );
+        kernel.blocks[between].instructions = wait_for_all(kernel).into();
+        kernel.blocks[between].terminator = Terminator::jump(onward);
+    }
+}
+
+/// The edges towards a panic that may be taken with a product under way, if only whole warpgroups take them.
+fn exits_in_flight(kernel: &Function, uniformity: &Uniformity) -> Option<Vec<(BlockId, usize)>> {
+    let (doomed, mut exits) = (uniformity.flow.doomed(kernel), Vec::new());
+    let (mut pending, mut seen) = (
+        vec![(Function::ENTRY, false)],
+        kernel.blocks.alongside([false; 2]),
+    );
+    while let Some((id, mut in_flight)) = pending.pop() {
+        if std::mem::replace(&mut seen[id][usize::from(in_flight)], true) {
+            continue;
+        }
+        let block = &kernel.blocks[id];
+        for it in &block.instructions {
+            in_flight = match it.op {
+                Op::Call(_) | Op::Foreign(_) if in_flight => return None,
+                Op::Intrinsic(Intrinsic::WgmmaWait) => {
+                    in_flight && it.operands[0].constant() != Some(0)
+                }
+                op => in_flight || is_product(op),
+            };
+        }
+        if in_flight && matches!(block.terminator.exit, Exit::Return | Exit::Panic(_)) {
+            return None;
+        }
+        for (edge, to) in block.successors().enumerate() {
+            let is_exit = in_flight && doomed[to] && !doomed[id];
+            if is_exit {
+                let level = uniformity
+                    .choice(id)
+                    .max(uniformity.together(id, block.instructions.len()));
+                (level <= Level::Warpgroup).then_some(())?;
+                exits.push((id, edge));
+            }
+            pending.push((to, in_flight && !is_exit));
+        }
+    }
+    Some(exits)
+}
+
+fn wait_for_all(function: &mut Function) -> [Instruction; 2] {
+    [Intrinsic::WgmmaCommit, Intrinsic::WgmmaWait]
+        .map(|op| function.instruction(Op::Intrinsic(op), &[Operand::Constant(Type::I32, 0)], &[]))
+}
+
+/// Follows each chosen product with a wait.
+fn finish_at_once(function: &mut Function, is_chosen: impl Fn(&Instruction) -> bool) {
+    for id in function.blocks.ids() {
+        let mut code = Vec::new();
+        for mut it in std::mem::take(&mut function.blocks[id].instructions) {
+            if !is_product(it.op) || !is_chosen(&it) {
+                code.push(it);
+                continue;
+            }
+            let early = Vec::from_iter(
+                it.results
+                    .iter()
+                    .map(|&sum| function.types.push(function.types[sum])),
+            );
+            let hold = Instruction {
+                op: Op::Intrinsic(Intrinsic::Hold),
+                operands: early.iter().map(|&it| it.into()).collect(),
+                results: std::mem::replace(&mut it.results, early),
+                at: it.at,
+            };
+            code.push(it);
+            code.extend(wait_for_all(function));
+            code.push(hold);
+        }
+        function.blocks[id].instructions = code;
     }
 }

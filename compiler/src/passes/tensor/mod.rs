@@ -1,6 +1,7 @@
 //! The passes for kernels that use tiles and tensor cores. `docs/tensor.md` describes them.
 
 pub mod in_flight;
+pub mod lane_addresses;
 pub mod once;
 pub mod proxy_fences;
 pub mod registers;

@@ -42,6 +42,18 @@ enum Warps {
 #[inline(always)]
 #[track_caller]
 fn across<T: Element>(value: T, which: Warps, combine: impl Fn(T, T) -> T) -> Option<T> {
+    across_as(value, |total| total, which, combine)
+}
+
+/// The same, where a warp's total is worked out only by those who need it.
+#[inline(always)]
+#[track_caller]
+fn across_as<T: Element, U>(
+    value: T,
+    total: impl Fn(T) -> U,
+    which: Warps,
+    combine: impl Fn(U, U) -> U,
+) -> Option<U> {
     let (thread, size) = (thread_idx(), block_dim());
     let own = ((thread.z * size.y + thread.y) * size.x + thread.x) / WARP_SIZE % WARPS;
     let is_set = shared(Writable::<bool>::zeroable(), WARPS, || ());
@@ -59,7 +71,7 @@ fn across<T: Element>(value: T, which: Warps, combine: impl Fn(T, T) -> T) -> Op
     let mut result = None;
     for warp in 0..(size.x * size.y * size.z).div_ceil(WARP_SIZE).min(WARPS) {
         if (which == Warps::All || warp < own) && is_set.load(warp) {
-            result = Some(after(result, totals.load(warp), &combine));
+            result = Some(after(result, total(totals.load(warp)), &combine));
         }
     }
     sync_threads();
@@ -104,9 +116,20 @@ pub fn inclusive_scan<T: Element>(value: T, combine: impl Fn(T, T) -> T) -> T {
 #[inline(always)]
 #[track_caller]
 pub fn exclusive_scan<T: Element>(value: T, init: T, combine: impl Fn(T, T) -> T) -> T {
-    let in_warp = warp::inclusive_scan(value, &combine);
-    let earlier_lanes = scans::previous(u32::MAX, in_warp);
-    let earlier_warps = across(in_warp, Warps::Earlier, &combine);
+    let earlier_lanes = scans::earlier_total(u32::MAX, value, &combine);
+    let parts = (
+        earlier_lanes.unwrap_or(value),
+        value,
+        earlier_lanes.is_some(),
+    );
+    let total = |(earlier, last, has_earlier)| {
+        if has_earlier {
+            combine(earlier, last)
+        } else {
+            last
+        }
+    };
+    let earlier_warps = across_as(parts, total, Warps::Earlier, &combine);
     let start = earlier_warps.map_or(init, |total| combine(init, total));
     earlier_lanes.map_or(start, |total| combine(start, total))
 }

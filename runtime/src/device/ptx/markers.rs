@@ -40,8 +40,60 @@ pub trait Class: Copy {
     fn result<const OPERAND: usize>(link: Link) -> Self;
 }
 
+/// A class that is one register.
+pub trait Single: Class {
+    /// Its position among the compiler's types.
+    const TYPE: u8;
+}
+
+/// A marker for all the registers of an array, which is at an address.
+macro_rules! array {
+    ($word:literal, $link:expr, $address:expr $(, $operand:expr)?) => {{
+        const { assert!(N > 0, "an operand of `ptx!` cannot be an empty array") };
+        let next;
+        // SAFETY: it is a comment.
+        unsafe {
+            asm!(
+                concat!("/*chevrons ptx array ", $word, " {} {}", $(crate::device::marker::second!($operand, " {}"),)? " {} {} {}*/"),
+                const C::TYPE, const N, $(const $operand,)? lateout(reg) next, in(reg) $link.0, in(reg) $address,
+                options(nostack)
+            )
+        };
+        Link(next)
+    }};
+}
+
+impl<C: Single, const N: usize> Class for [C; N] {
+    #[inline(always)]
+    fn input(self, link: Link) -> Link {
+        array!("in", link, self.as_ptr())
+    }
+
+    #[inline(always)]
+    fn output(link: Link) -> Link {
+        array!("out", link, std::ptr::null::<C>())
+    }
+
+    #[inline(always)]
+    fn both(self, link: Link) -> Link {
+        array!("inout", link, self.as_ptr())
+    }
+
+    #[inline(always)]
+    fn result<const OPERAND: usize>(link: Link) -> Self {
+        let mut results = std::mem::MaybeUninit::<Self>::uninit();
+        array!("result", link, results.as_mut_ptr(), OPERAND);
+        // SAFETY: the compiler has written them.
+        unsafe { results.assume_init() }
+    }
+}
+
 macro_rules! classes {
-    ($($ty:ty = $zero:expr),*) => {$(
+    ($($ty:ty, $kind:ident = $zero:expr;)*) => {$(
+        impl Single for $ty {
+            const TYPE: u8 = chevrons_compiler::ir::Type::$kind as u8;
+        }
+
         impl Class for $ty {
             #[inline(always)]
             fn input(self, link: Link) -> Link {
@@ -75,7 +127,14 @@ macro_rules! classes {
         }
     )*};
 }
-classes!(u16 = 0u16, u32 = 0u32, u64 = 0u64, f32 = 0f32, f64 = 0f64, *const u8 = std::ptr::null::<u8>());
+classes! {
+    u16, I16 = 0u16;
+    u32, I32 = 0u32;
+    u64, I64 = 0u64;
+    f32, F32 = 0f32;
+    f64, F64 = 0f64;
+    *const u8, Ptr = std::ptr::null::<u8>();
+}
 
 /// A type that a `const` operand can have.
 #[diagnostic::on_unimplemented(

@@ -9,7 +9,7 @@ use half::{bf16, f16};
 ///
 /// | Part | Meaning |
 /// |---|---|
-/// | `"add.u32 {}, {0}, {x};"` | One or more lines. A brace of PTX's own is written twice, and `%` once. |
+/// | `"add.u32 {}, {0}, {x};"` | One or more lines, each a literal or a `concat!`. A brace of PTX's own is written twice, and `%` once. |
 /// | `in(reg) value`, `x = in(reg) value` | An input. Its type is a [`Register`], and picks the kind of register. |
 /// | `out(reg) place`, `inout(reg) place`, `inout(reg) value => place` | An output, which is assigned afterwards. |
 /// | `const value` | A number, which is put in the text. |
@@ -51,10 +51,10 @@ use half::{bf16, f16};
 pub use chevrons_macros::ptx;
 
 /// A type that an operand of [`ptx!`] can have: a number of 16, 32 or 64 bits, a raw pointer, or a
-/// [`Vector`] of 32 or 64 bits.
+/// [`Vector`] of 32 or 64 bits. An array of those is so many registers, which the text has as `{r0, r1, ..}`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not fit a PTX register",
-    label = "not a number of 16, 32 or 64 bits, a raw pointer, or a vector of 32 or 64 bits",
+    label = "not a number of 16, 32 or 64 bits, a raw pointer, a vector of 32 or 64 bits, or an array of those",
     note = "PTX has no registers of 8 bits, and a predicate is made with `setp` in the template"
 )]
 pub trait Register: Copy + sealed::Sealed {}
@@ -64,6 +64,12 @@ mod sealed {
         /// It has the same size.
         type Class: super::markers::Class;
     }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Register<Class: markers::Single>, const N: usize> Register for [T; N] {}
+impl<T: Register<Class: markers::Single>, const N: usize> sealed::Sealed for [T; N] {
+    type Class = [T::Class; N];
 }
 
 macro_rules! registers {

@@ -50,6 +50,16 @@ pub fn inclusive_scan<T: Element>(mask: u32, mut value: T, combine: impl Fn(T, T
 #[inline(always)]
 #[track_caller]
 pub fn exclusive_scan<T: Element>(mask: u32, value: T, init: T, combine: impl Fn(T, T) -> T) -> T {
-    let earlier = previous(mask, inclusive_scan(mask, value, &combine));
-    earlier.map_or(init, |earlier| combine(init, earlier))
+    earlier_total(mask, value, &combine).map_or(init, |earlier| combine(init, earlier))
+}
+
+/// Combines the values of the lanes before the caller's. The last lane's is in no result, and could overflow one.
+#[inline(always)]
+#[track_caller]
+pub fn earlier_total<T: Element>(mask: u32, value: T, combine: impl Fn(T, T) -> T) -> Option<T> {
+    let is_last = present(mask) >> lane_id() == 1;
+    previous(
+        mask,
+        inclusive_scan(mask, value, |a, b| if is_last { b } else { combine(a, b) }),
+    )
 }

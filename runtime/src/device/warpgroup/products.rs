@@ -89,7 +89,7 @@ fn describe(place: Place, across: bool, step: usize) -> u64 {
         },
     );
     let leading = if across { place.panel >> 4 } else { 1 };
-    let start = (place.address(first) & 0x3ffff) >> 4 | leading << 16;
+    let start = ((place.address(0) & 0x3ffff) >> 4 | leading << 16).wrapping_add(first >> 4);
     let swizzle = 8u32.wrapping_sub(place.width.trailing_zeros());
     u64::from(swizzle << 30 | place.width >> 1) << 32
         | u64::from(start.wrapping_add(later.wrapping_sub(first) >> 4))

@@ -110,4 +110,18 @@ impl Kernel {
         let output = self.compile_source(Some(&source), Target::Named(architecture.parse()?))?;
         Ok((source, output.compiled))
     }
+
+    /// The variant for the first launch in a plan, for the benchmarks.
+    #[doc(hidden)]
+    pub fn __compile_planned(plan: &crate::Plan, architecture: &str) -> Result<Option<Compiled>> {
+        let Some(kernel) = plan.kernels().next() else {
+            return Ok(None);
+        };
+        let variants = kernel.variants_for(plan.launches_of(kernel).take(1), Program::source)?;
+        let (source, target) = (
+            variants.first().map(|it| &*it.code),
+            Target::Named(architecture.parse()?),
+        );
+        Ok(Some(kernel.compile_source(source, target)?.compiled))
+    }
 }

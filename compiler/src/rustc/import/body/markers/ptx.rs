@@ -11,6 +11,8 @@
 //! | `const`, `signed_const` | A constant | A link |
 //! | `run MEMORY ON_CPU` | The template and the file, each with its length; the line; the column | A link to the outputs |
 //! | `result INDEX` | | The output of that operand |
+//! | `array WAY TYPE COUNT`, for `in`, `inout` or `out` | The array's address | A link |
+//! | `array result TYPE COUNT INDEX` | Where that operand's outputs go | |
 //!
 //! In the template an operand is its index between two NULs.
 
@@ -21,9 +23,12 @@ use crate::scan::Scanner;
 
 /// What each link of a function stands for. Link `n` is at position `n - 1`.
 #[derive(Default)]
-pub(in super::super) struct Chains(Vec<Vec<Part>>);
+pub(in super::super) struct Chains(Vec<Vec<Written>>);
 
-/// An operand of a `ptx!`.
+/// An operand as the user wrote it: its registers, and whether they are an array's.
+type Written = (Vec<Part>, bool);
+
+/// A register or a constant.
 #[derive(Clone)]
 enum Part {
     In(Operand),
@@ -35,7 +40,7 @@ enum Part {
 }
 
 impl Chains {
-    fn parts(&self, link: Operand) -> Step<Vec<Part>> {
+    fn parts(&self, link: Operand) -> Step<Vec<Written>> {
         match link.constant().map(|it| it as usize) {
             Some(0) => Some(Vec::new()),
             link => link.and_then(|link| self.0.get(link - 1).cloned()),
@@ -43,7 +48,7 @@ impl Chains {
         .ok_or("a `ptx!` that has been taken apart".into())
     }
 
-    fn link(&mut self, parts: Vec<Part>) -> Operand {
+    fn link(&mut self, parts: Vec<Written>) -> Operand {
         self.0.push(parts);
         Operand::Constant(Type::I64, self.0.len() as u128)
     }
@@ -84,25 +89,79 @@ impl Body<'_, '_> {
     ) -> Step<Vec<Operand>> {
         let (&link, operands) = operands.split_first().ok_or("a `ptx!` with no link")?;
         let mut parts = self.chains.parts(link)?;
-        match (words.token(), operands) {
-            ("in", &[value]) => parts.push(Part::In(value)),
-            ("out", &[value]) => parts.push(Part::Out(self.function.type_of(value))),
-            ("inout", &[value]) => parts.push(Part::InOut(value)),
+        let single = match (words.token(), operands) {
+            ("in", &[value]) => Part::In(value),
+            ("out", &[value]) => Part::Out(self.function.type_of(value)),
+            ("inout", &[value]) => Part::InOut(value),
             (word @ ("const" | "signed_const"), &[Operand::Constant(ty, bits)]) => {
-                parts.push(Part::Constant(immediate(ty, bits, word != "const")));
+                Part::Constant(immediate(ty, bits, word != "const"))
             }
-            ("run", _) => self.run_ptx(words, is_pure, operands, &mut parts)?,
-            ("result", []) => {
-                return match parts.get(words.number::<usize>()?) {
-                    Some(&Part::Result(it)) if self.function.types_of(&[it]) == types(results) => {
-                        Ok(vec![it])
-                    }
-                    _ => Err("a result that its `ptx!` does not have".into()),
-                };
+            ("array", &[address]) => {
+                self.array(words, address, &mut parts)?;
+                return Ok(vec![self.chains.link(parts)]);
             }
+            ("run", _) => {
+                self.run_ptx(words, is_pure, operands, &mut parts)?;
+                return Ok(vec![self.chains.link(parts)]);
+            }
+            ("result", []) => return self.results(&parts, words.number()?, &types(results)),
             (word, _) => return Err(format!("the marker `ptx {word}`").into()),
-        }
+        };
+        parts.push((vec![single], false));
         Ok(vec![self.chains.link(parts)])
+    }
+
+    fn array(
+        &mut self,
+        words: &mut Scanner<'_>,
+        address: Operand,
+        parts: &mut Vec<Written>,
+    ) -> Step<()> {
+        let way = words.token();
+        let ty = *Type::ALL
+            .get(words.number::<usize>()?)
+            .ok_or("an array of no type")?;
+        let types = vec![ty; words.number()?];
+        let mut load = || {
+            self.emit(Op::Load(ty.bytes()), &[address], &types)
+                .into_iter()
+        };
+        match way {
+            "in" => parts.push((load().map(Part::In).collect(), true)),
+            "inout" => parts.push((load().map(Part::InOut).collect(), true)),
+            "out" => parts.push((vec![Part::Out(ty); types.len()], true)),
+            _ => {
+                let results = self.results(parts, words.number()?, &types)?;
+                self.emit(
+                    Op::Store(ty.bytes()),
+                    &[&[address][..], &results].concat(),
+                    &[],
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The outputs of one operand.
+    fn results(&self, parts: &[Written], operand: usize, types: &[Type]) -> Step<Vec<Operand>> {
+        let result = |part: &Part| {
+            if let Part::Result(it) = *part {
+                Some(it)
+            } else {
+                None
+            }
+        };
+        let found = Vec::from_iter(
+            parts
+                .get(operand)
+                .into_iter()
+                .flat_map(|it| &it.0)
+                .filter_map(result),
+        );
+        match self.function.types_of(&found) == types {
+            true => Ok(found),
+            false => Err("a result that its `ptx!` does not have".into()),
+        }
     }
 
     /// Emits the instructions, and turns each output among `parts` into its result.
@@ -111,10 +170,16 @@ impl Body<'_, '_> {
         words: &mut Scanner<'_>,
         is_pure: bool,
         source: &[Operand],
-        parts: &mut [Part],
+        written: &mut [Written],
     ) -> Step<()> {
+        let shapes = Vec::from_iter(
+            written
+                .iter()
+                .map(|(parts, is_array)| (parts.len(), *is_array)),
+        );
+        let mut parts = Vec::from_iter(written.iter_mut().flat_map(|it| &mut it.0));
         let mut order = Vec::from_iter(0..parts.len());
-        order.sort_by_key(|&index| match parts[index] {
+        order.sort_by_key(|&index| match *parts[index] {
             Part::InOut(_) => 0,
             Part::Out(_) => 1,
             _ => 2,
@@ -123,7 +188,7 @@ impl Body<'_, '_> {
         let mut texts = vec![String::new(); parts.len()];
         for &index in &order {
             texts[index] = format!("%{}", inputs.len() + outputs.len() - tied);
-            match parts[index] {
+            match *parts[index] {
                 Part::In(value) => inputs.push(value),
                 Part::Out(ty) => outputs.push(ty),
                 Part::InOut(value) => {
@@ -135,6 +200,15 @@ impl Body<'_, '_> {
                 Part::Result(_) => return Err("a `ptx!` that runs twice".into()),
             }
         }
+        let mut texts = texts.into_iter();
+        let texts = Vec::from_iter(shapes.into_iter().map(|(len, is_array)| {
+            let list = Vec::from_iter(texts.by_ref().take(len)).join(", ");
+            if is_array {
+                format!("{{{list}}}")
+            } else {
+                list
+            }
+        }));
         let (template, at) = self.source(source).ok_or("a `ptx!` that is not constant")?;
         let assembly = Assembly {
             template: fill(&template, &texts).ok_or("a `ptx!` that lacks an operand")?,
@@ -151,7 +225,7 @@ impl Body<'_, '_> {
         let known = all.ids().find(|&id| all[id] == assembly);
         let id = known.unwrap_or_else(|| all.push(assembly));
         for (index, result) in order.into_iter().zip(self.emit(op(id), &inputs, &outputs)) {
-            parts[index] = Part::Result(result);
+            *parts[index] = Part::Result(result);
         }
         Ok(())
     }

@@ -1,10 +1,15 @@
 //! A model on a device, and the launches that make up one step.
 
+mod prompt;
+
+pub use prompt::PromptRoom;
+
 use std::iter::zip;
 
 use chevrons::Result;
 use chevrons::prelude::*;
 
+use crate::kernels::Weight;
 use crate::kernels::attention::{self, CacheShape, attend};
 use crate::kernels::projection::{self, add_projection, normed_projection, query_key_value};
 use crate::kernels::sequence::{CHOOSE_BLOCK, EMBED_BLOCK, advance, choose, embed};
@@ -30,33 +35,47 @@ impl RowSplit {
     }
 }
 
-pub struct Network {
+/// The part of a model that the host reads and writes.
+pub struct State {
     pub config: Config,
     /// The prompt, and then the generated tokens.
     pub text: Buffer<u32>,
     /// One number: the index in `text` of the token that the next step reads.
     pub position: Buffer<u32>,
     pub logits: Buffer<f32>,
+}
+
+impl State {
+    pub fn new(config: &Config) -> Result<Self> {
+        Ok(Self {
+            config: config.clone(),
+            text: Buffer::zeroed(config.context)?,
+            position: Buffer::zeroed(1)?,
+            logits: Buffer::zeroed(config.vocabulary)?,
+        })
+    }
+}
+
+/// The rest, with matrices of `W`.
+pub struct Network<W> {
+    config: Config,
     token_embeddings: Buffer<f32>,
     position_embeddings: Buffer<f32>,
-    layers: Vec<DeviceLayer>,
-    output: Projection,
+    layers: Vec<DeviceLayer<W>>,
+    output: Projection<W>,
     residual: Buffer<f32>,
     query: Buffer<f32>,
     attended: Buffer<f32>,
     inner: Buffer<f32>,
 }
 
-impl Network {
+impl<W: Weight> Network<W> {
     pub fn upload(weights: &Weights) -> Result<Self> {
         let config = &weights.config;
         let layer = |layer| DeviceLayer::upload(layer, config);
         let no_bias = vec![0.0; config.vocabulary];
         Ok(Self {
             config: config.clone(),
-            text: Buffer::zeroed(config.context)?,
-            position: Buffer::zeroed(1)?,
-            logits: Buffer::zeroed(config.vocabulary)?,
             token_embeddings: Buffer::from_slice(&weights.token_embeddings)?,
             position_embeddings: Buffer::from_slice(&weights.position_embeddings)?,
             layers: weights.layers.iter().map(layer).collect::<Result<_>>()?,
@@ -78,48 +97,52 @@ impl Network {
                 &layer.feed_forward_out,
             ]
         });
-        let numbers = layers
+        let bytes = layers
             .chain([&self.output])
-            .map(|each| each.matrix.len() + each.bias.len());
-        numbers.sum::<usize>() * size_of::<f32>()
+            .map(|each| each.matrix.len() * size_of::<W>() + each.bias.len() * size_of::<f32>());
+        bytes.sum()
     }
 
     /// Adds the current token to the cache, and moves on to the next token of the prompt.
-    pub fn read_token<const LANES: usize>(&mut self) -> Result<()> {
-        self.transform::<LANES>()?;
-        launch!(advance<<<1, 1>>>(&mut self.position))
+    pub fn read_token<const LANES: usize>(&mut self, state: &mut State) -> Result<()> {
+        self.transform::<LANES>(state)?;
+        launch!(advance<<<1, 1>>>(&mut state.position))
     }
 
     /// Adds the current token to the cache, and moves on to the likeliest next one.
-    pub fn generate_token<const LANES: usize>(&mut self) -> Result<()> {
-        self.transform::<LANES>()?;
-        let (epsilon, logits) = (self.config.epsilon, &mut self.logits);
+    pub fn generate_token<const LANES: usize>(&mut self, state: &mut State) -> Result<()> {
+        self.transform::<LANES>(state)?;
+        let (epsilon, logits) = (self.config.epsilon, &mut state.logits);
         self.output
             .normed::<LANES, false>(&self.residual, epsilon, logits)?;
-        launch!(choose<<<1, CHOOSE_BLOCK>>>(&self.logits, &mut self.text, &mut self.position))
+        launch!(choose<<<1, CHOOSE_BLOCK>>>(&state.logits, &mut state.text, &mut state.position))
     }
 
-    fn transform<const LANES: usize>(&mut self) -> Result<()> {
+    fn cache_shape(&self) -> CacheShape {
+        CacheShape {
+            context: self.config.context,
+            columns: self.config.width / 4,
+        }
+    }
+
+    fn transform<const LANES: usize>(&mut self, state: &mut State) -> Result<()> {
+        let shape = self.cache_shape();
         let (config, residual) = (&self.config, &mut self.residual);
-        let shape = CacheShape {
-            context: config.context,
-            columns: config.width / 4,
-        };
         launch!(embed<<<shape.columns.div_ceil(EMBED_BLOCK), EMBED_BLOCK>>>(
             self.token_embeddings.as_vectors::<4>()?,
             self.position_embeddings.as_vectors::<4>()?,
-            &self.text,
-            &self.position,
+            &state.text,
+            &state.position,
             residual.as_vectors_mut::<4>()?,
         ))?;
         for layer in &mut self.layers {
             let blocks = layer.attention_in.blocks::<LANES>();
-            launch!(query_key_value::<LANES><<<blocks, projection::BLOCK>>>(
+            launch!(query_key_value::<W, LANES><<<blocks, projection::BLOCK>>>(
                 layer.attention_in.matrix.as_vectors::<4>()?,
                 &layer.attention_in.bias,
                 residual.as_vectors::<4>()?,
                 config.epsilon,
-                &self.position,
+                &state.position,
                 shape,
                 &mut self.query,
                 &mut layer.keys,
@@ -130,7 +153,7 @@ impl Network {
                 self.query.as_vectors::<4>()?,
                 layer.keys.as_vectors::<4>()?,
                 layer.values.as_vectors::<4>()?,
-                &self.position,
+                &state.position,
                 shape,
                 config.head_width() / 4,
                 &mut self.attended,
@@ -144,16 +167,16 @@ impl Network {
     }
 }
 
-struct DeviceLayer {
-    attention_in: Projection,
-    attention_out: Projection,
-    feed_forward_in: Projection,
-    feed_forward_out: Projection,
+struct DeviceLayer<W> {
+    attention_in: Projection<W>,
+    attention_out: Projection<W>,
+    feed_forward_in: Projection<W>,
+    feed_forward_out: Projection<W>,
     keys: Buffer<f32>,
     values: Buffer<f32>,
 }
 
-impl DeviceLayer {
+impl<W: Weight> DeviceLayer<W> {
     fn upload(layer: &Layer, config: &Config) -> Result<Self> {
         let plain = |linear: &Linear| Projection::new(&linear.matrix, &linear.bias);
         let normed =
@@ -169,15 +192,15 @@ impl DeviceLayer {
     }
 }
 
-struct Projection {
-    matrix: Buffer<f32>,
+struct Projection<W> {
+    matrix: Buffer<W>,
     bias: Buffer<f32>,
 }
 
-impl Projection {
+impl<W: Weight> Projection<W> {
     fn new(matrix: &[f32], bias: &[f32]) -> Result<Self> {
         Ok(Self {
-            matrix: Buffer::from_slice(matrix)?,
+            matrix: Buffer::from_slice(&Vec::from_iter(matrix.iter().map(|&it| W::narrow(it))))?,
             bias: Buffer::from_slice(bias)?,
         })
     }
@@ -205,7 +228,7 @@ impl Projection {
     fn add<const LANES: usize>(&self, x: &Buffer<f32>, residual: &mut Buffer<f32>) -> Result<()> {
         let (matrix, x) = (self.matrix.as_vectors::<4>()?, x.as_vectors::<4>()?);
         let blocks = self.blocks::<LANES>();
-        launch!(add_projection::<LANES><<<blocks, projection::BLOCK>>>(
+        launch!(add_projection::<W, LANES><<<blocks, projection::BLOCK>>>(
             matrix, &self.bias, x, residual,
         ))
     }
@@ -218,7 +241,7 @@ impl Projection {
     ) -> Result<()> {
         let (matrix, x) = (self.matrix.as_vectors::<4>()?, x.as_vectors::<4>()?);
         let blocks = self.blocks::<LANES>();
-        launch!(normed_projection::<LANES, GELU><<<blocks, projection::BLOCK>>>(
+        launch!(normed_projection::<W, LANES, GELU><<<blocks, projection::BLOCK>>>(
             matrix, &self.bias, x, epsilon, out,
         ))
     }
