@@ -24,7 +24,8 @@ pub struct MainLoop {
 }
 
 fn is_product(it: &Instruction) -> bool {
-    matches!(it.name(), "HMMA" | "HGMMA")
+    // One with no result only closes a group.
+    matches!(it.name(), "HMMA" | "HGMMA") && !it.text.contains(" RZ, gdesc")
 }
 
 impl MainLoop {

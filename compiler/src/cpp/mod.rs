@@ -41,6 +41,8 @@ struct Context<'a> {
     is_unaliased: bool,
     /// `ptxas` 12.0 can crash on one of these in a buffer that is known to be aligned.
     has_16_bit_atomics: bool,
+    /// How many calls of intrinsics have been given a number.
+    numbered_calls: std::cell::Cell<u32>,
 }
 
 /// The number that a thread records for a panic.
@@ -132,6 +134,7 @@ impl<'a> Context<'a> {
             tiles: TileMemory::of(module, needs),
             constants,
             prefix,
+            numbered_calls: 0.into(),
             origins: Origins::of(module),
             reports: (graph.panics.values().map(|&panics| panics || prints)).collect(),
             is_cooperative: has(|op| op.effects().waits == Some(Group::Grid)),

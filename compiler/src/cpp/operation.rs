@@ -254,6 +254,11 @@ impl Printer<'_> {
         let mut parts = intrinsic.cpp().split('$');
         let mut code = parts.next().unwrap_or_default().to_owned();
         for part in parts {
+            if let Some(rest) = part.strip_prefix('#') {
+                let calls = &self.context.numbered_calls;
+                code += &format!("{}{rest}", calls.replace(calls.get() + 1));
+                continue;
+            }
             let digit = part.find(|c: char| c.is_ascii_digit()).unwrap_or_default();
             let operand = operands[usize::from(part.as_bytes()[digit] - b'0')];
             code += &match &part[..digit] {

@@ -151,7 +151,7 @@ macro_rules! intrinsics {
 
             /// Its C++. `$1` is the second operand, `$s1` that as a signed number, and `$p1` that
             /// as a pointer to the generic type. `$q1` is one to its signed form, and `$m1` the
-            /// memory that it is known to be in.
+            /// memory that it is known to be in. `$#` is a number that no other call has.
             pub fn cpp(self) -> &'static str {
                 [$($cpp),*][self as usize]
             }
@@ -200,8 +200,8 @@ intrinsics! {
     WarpXor "warp_xor" "wI>I" VOTE "warp_xor($0, $1)";
 
     // Whether the whole group is here with the same second operand. The first is zero.
-    WholeWarp "whole_warp" "wl>w" VOTE "whole_warp(__COUNTER__, $1)";
-    WholeWarpgroup "whole_warpgroup" "wl>w" ROLL_CALL "whole_warpgroup(roll_calls(), __COUNTER__, $1)";
+    WholeWarp "whole_warp" "wl>w" VOTE "whole_warp($#, $1)";
+    WholeWarpgroup "whole_warpgroup" "wl>w" ROLL_CALL "whole_warpgroup(roll_calls(), $#, $1)";
     // A barrier that says whether the whole block has come.
     WholeBlock "whole_block" ">w" BARRIER "barrier_count(true) == blockDim.x";
     WarpgroupBarrier "warpgroup_barrier" ">" ROLL_CALL "named_barrier(8 + threadIdx.x / 128, 128)";

@@ -55,3 +55,22 @@ fn recursion() {
     });
 }
 plain_passes!(outcomes sink forward same_base rejoin widen zeroing whole_warps aligned_barriers pin);
+
+#[test]
+fn tensor() {
+    type Pass = fn(&mut Module);
+    let passes: [(&str, Pass); 6] = [
+        ("flatten", flatten::run),
+        ("guard_exits", tensor::in_flight::guard_exits),
+        ("guard_sums", tensor::in_flight::guard_sums),
+        ("lane_addresses", tensor::lane_addresses::run),
+        ("proxy_fences", tensor::proxy_fences::run),
+        ("whole_groups", tensor::whole_groups::run),
+    ];
+    for (folder, pass) in passes {
+        check(folder, |module, _| {
+            pass(module);
+            String::new()
+        });
+    }
+}

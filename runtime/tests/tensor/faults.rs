@@ -129,11 +129,11 @@ faults! {
     1 a_copy_that_is_never_committed: Race "lacks a wait";
     2 a_copy_that_is_not_waited_for: Race "lacks a wait";
     3 a_wait_that_leaves_one_group_too_many: Race "lacks a wait";
-    4 a_wait_for_only_the_thread_s_own_copies: Race "lacks a wait";
+    4 a_wait_for_only_the_thread_s_own_copies: Race "without a wait";
     5 a_copy_into_a_stage_that_is_being_read: Race "reuses a stage too early";
     6 a_write_to_a_tile_in_flight: Race "lacks a wait";
-    7 a_bulk_load_that_is_not_waited_for: Race "reuses a stage too early";
-    8 a_wait_for_the_wrong_parity: Race "reuses a stage too early";
+    7 a_bulk_load_that_is_not_waited_for: Race "lacks a wait";
+    8 a_wait_for_the_wrong_parity: Race "lacks a wait";
     9 a_stage_that_is_given_back_before_it_is_read: Race "a `wgmma`";
     10 a_stage_that_is_given_back_while_wgmma_reads_it: Race "reuses a stage too early";
     11 too_few_bytes_are_expected: InvalidAccess "wrong byte count";

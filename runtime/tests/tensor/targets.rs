@@ -141,7 +141,7 @@ fn a_bundle_has_each_kernel_for_the_gpus_that_can_run_it_needs_nvrtc() {
         );
     }
     let bundle = Bundle::compile(kernels[..2].iter().copied(), &["sm_80", "sm_90"]).unwrap();
-    assert_eq!(bundle.architectures(), ["sm_80", "sm_90", "sm_90a"]);
+    assert_eq!(bundle.architectures(), ["sm_80", "sm_90"]);
     bundle.check(kernels[..2].iter().copied()).unwrap();
 }
 

@@ -5,6 +5,7 @@
 
 use crate::ir::*;
 use crate::passes::uniformity::{Level, Uniformity};
+use std::collections::{BTreeMap, HashSet};
 
 fn is_product(op: Op) -> bool {
     matches!(
@@ -49,7 +50,7 @@ pub fn guard_exits(module: &mut Module) {
         // The sums of the last in a row of products stand for them all.
         let mut is_added_to = kernel.types.alongside(false);
         for block in kernel.blocks.values() {
-            let own = std::collections::HashSet::<Value>::from_iter(
+            let own = HashSet::<Value>::from_iter(
                 block
                     .instructions
                     .iter()
@@ -64,38 +65,55 @@ pub fn guard_exits(module: &mut Module) {
             it.results.last().is_some_and(|&sum| !is_added_to[sum])
         });
     };
-    for (from, edge) in exits {
+    for ((from, edge), is_open) in exits {
         let between = kernel.add_block(&[]);
         let onward = std::mem::replace(
             &mut kernel.blocks[from].terminator.edges[edge],
             Edge::new(between, []),
         );
-        kernel.blocks[between].instructions = wait_for_all(kernel).into();
+        // `ptxas` makes up a product for a group that has none.
+        kernel.blocks[between].instructions = wait_for_all(kernel)[usize::from(!is_open)..].into();
         kernel.blocks[between].terminator = Terminator::jump(onward);
     }
 }
 
-/// The edges towards a panic that may be taken with a product under way, if only whole warpgroups take them.
-fn exits_in_flight(kernel: &Function, uniformity: &Uniformity) -> Option<Vec<(BlockId, usize)>> {
-    let (doomed, mut exits) = (uniformity.flow.doomed(kernel), Vec::new());
-    let (mut pending, mut seen) = (
-        vec![(Function::ENTRY, false)],
-        kernel.blocks.alongside([false; 2]),
-    );
-    while let Some((id, mut in_flight)) = pending.pop() {
-        if std::mem::replace(&mut seen[id][usize::from(in_flight)], true) {
+/// How far the latest product has got.
+#[derive(Clone, Copy, PartialEq)]
+enum Progress {
+    Done,
+    Committed,
+    Open,
+}
+
+/// The edges towards a panic that may be taken with a product under way, if only whole warpgroups take
+/// them, and whether it may have yet to be committed.
+fn exits_in_flight(
+    kernel: &Function,
+    uniformity: &Uniformity,
+) -> Option<BTreeMap<(BlockId, usize), bool>> {
+    let (doomed, mut exits) = (uniformity.flow.doomed(kernel), BTreeMap::new());
+    let mut pending = vec![(Function::ENTRY, Progress::Done)];
+    let mut seen = kernel.blocks.alongside([false; 3]);
+    while let Some((id, mut progress)) = pending.pop() {
+        if std::mem::replace(&mut seen[id][progress as usize], true) {
             continue;
         }
         let block = &kernel.blocks[id];
         for it in &block.instructions {
-            in_flight = match it.op {
-                Op::Call(_) | Op::Foreign(_) if in_flight => return None,
-                Op::Intrinsic(Intrinsic::WgmmaWait) => {
-                    in_flight && it.operands[0].constant() != Some(0)
+            progress = match (it.op, progress) {
+                (op, _) if is_product(op) => Progress::Open,
+                (_, Progress::Done) => Progress::Done,
+                (Op::Call(_) | Op::Foreign(_), _) => return None,
+                (Op::Intrinsic(Intrinsic::WgmmaCommit), _) => Progress::Committed,
+                (Op::Intrinsic(Intrinsic::WgmmaWait), Progress::Committed)
+                    if it.operands[0].constant() == Some(0) =>
+                {
+                    Progress::Done
                 }
-                op => in_flight || is_product(op),
+                _ => progress,
             };
         }
+        let in_flight = progress != Progress::Done;
         if in_flight && matches!(block.terminator.exit, Exit::Return | Exit::Panic(_)) {
             return None;
         }
@@ -106,9 +124,9 @@ fn exits_in_flight(kernel: &Function, uniformity: &Uniformity) -> Option<Vec<(Bl
                     .choice(id)
                     .max(uniformity.together(id, block.instructions.len()));
                 (level <= Level::Warpgroup).then_some(())?;
-                exits.push((id, edge));
+                *exits.entry((id, edge)).or_default() |= progress == Progress::Open;
             }
-            pending.push((to, in_flight && !is_exit));
+            pending.push((to, if is_exit { Progress::Done } else { progress }));
         }
     }
     Some(exits)

@@ -2,7 +2,8 @@
 //!
 //! Fragments take so many registers that NVRTC would rather work a swizzle out again in every round. Here an
 //! address is cut into its terms, and those that depend on the thread's place but not on the round are
-//! added up early and [held](Intrinsic::Hold). What is left is the same for the whole warp.
+//! added up early and [held](Intrinsic::Hold). What is left is the same for the whole warp. Likewise,
+//! the tests of whether a round's tiles are whole become one comparison with a held limit.
 
 use crate::ir::*;
 use crate::passes::merge::harmless;
@@ -17,6 +18,18 @@ enum Source {
     Launch,
     Position,
 }
+
+/// The order in which an address's terms are added.
+#[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
+enum Kind {
+    Held,
+    Changing,
+    Launch,
+    Constant,
+}
+
+/// Each sum of an address and a term that a block has made so far.
+type Steps = HashMap<(Operand, Term), Operand>;
 
 struct Hoister<'a> {
     parameters: &'a Table<ParameterId, Parameter>,
@@ -34,6 +47,15 @@ fn addresses(op: Op) -> &'static [usize] {
         Op::Intrinsic(Intrinsic::LoadMatrices) => &[1],
         Op::Intrinsic(Intrinsic::CopyAsync) => &[0, 1],
         _ => &[],
+    }
+}
+
+/// The operations that hold a value of a type, and their results' types.
+fn holding(ty: Type) -> Vec<(Op, Type)> {
+    let (hold, cast) = (Op::Intrinsic(Intrinsic::Hold), Op::Cast(Cast::Bits));
+    match ty {
+        Type::Ptr => vec![(cast, Type::I64), (hold, Type::I64), (cast, ty)],
+        _ => vec![(hold, ty)],
     }
 }
 
@@ -93,26 +115,80 @@ pub fn run(module: &mut Module) {
 
 impl Hoister<'_> {
     fn rewrite(&mut self, id: BlockId) {
+        let mut steps = Steps::new();
         for mut it in std::mem::take(&mut self.function.blocks[id].instructions) {
             for &position in addresses(it.op) {
-                it.operands[position] = self.regroup(id, it.operands[position]);
+                it.operands[position] = self.regroup(id, it.operands[position], &mut steps);
             }
             self.function.blocks[id].instructions.push(it);
         }
+        if self.function.blocks[id].terminator.exit == Exit::Branch
+            && let Some(test) = self.one_test(id)
+        {
+            self.function.blocks[id].terminator.operands[0] = test;
+        }
     }
 
-    /// The same address, as the held terms, then those that change, and then those of the launch.
-    fn regroup(&mut self, id: BlockId, address: Operand) -> Operand {
+    /// A block's condition as one comparison, if it has several parts, and all that changes in them is
+    /// one number, which has to be below some limits.
+    fn one_test(&mut self, id: BlockId) -> Option<Operand> {
+        let mut pending = self.function.blocks[id].terminator.operands.clone();
+        let (mut fixed, mut limits, mut tested) = (Vec::new(), Vec::new(), None);
+        while let Some(part) = pending.pop() {
+            if self.source(part).is_some() {
+                fixed.push(part);
+                continue;
+            }
+            let it = self.definitions[part.value()?].clone()?;
+            match (it.op, &it.operands[..]) {
+                (Op::Binary(Binary::And), both) if fixed.len() + limits.len() < 32 => {
+                    pending.extend(both)
+                }
+                (Op::Compare(op @ (Compare::SLt | Compare::ULt)), &[number, limit])
+                    if *tested.get_or_insert((op, number)) == (op, number) =>
+                {
+                    self.source(limit)?;
+                    limits.push(limit);
+                }
+                _ => return None,
+            }
+        }
+        let (op, number) = tested.filter(|_| fixed.len() + limits.len() > 1)?;
+        let ty = self.function.type_of(number);
+        matches!(ty, Type::I32 | Type::I64).then_some(())?;
+        let (least, never) = match op {
+            Compare::SLt => (Binary::SMin, Operand::Constant(ty, 1 << (ty.bits() - 1))),
+            _ => (Binary::UMin, Operand::Constant(ty, 0)),
+        };
+        let mut limit = self.hoist(limits[0]);
+        for &other in &limits[1..] {
+            let operands = vec![limit, self.hoist(other)];
+            limit = self.add(Op::Binary(least), operands, ty);
+        }
+        for part in fixed {
+            let operands = vec![self.hoist(part), limit, never];
+            limit = self.add(Op::Select, operands, ty);
+        }
+        let limit = self.hold(limit);
+        Some(
+            self.function
+                .append(id, Op::Compare(op), &[number, limit], Type::Bool),
+        )
+    }
+
+    /// The same address, with its terms in order.
+    fn regroup(&mut self, id: BlockId, address: Operand, steps: &mut Steps) -> Operand {
         let (ty, mut terms) = (self.function.type_of(address), Vec::new());
         self.cut(address, &mut terms);
         let mut kinds = Vec::from_iter(terms.into_iter().map(|term| match self.source(term.0) {
-            Some(_) if self.function.type_of(term.0) == Type::Ptr => (0, term),
-            Some(Source::Position) => (0, term),
-            None => (1, term),
-            Some(Source::Launch) => (2 + u8::from(term.0.constant().is_some()), term),
+            Some(_) if self.function.type_of(term.0) == Type::Ptr => (Kind::Held, term),
+            Some(Source::Position) => (Kind::Held, term),
+            None => (Kind::Changing, term),
+            Some(Source::Launch) if term.0.constant().is_some() => (Kind::Constant, term),
+            Some(Source::Launch) => (Kind::Launch, term),
         }));
         kinds.sort_by_key(|it| it.0);
-        let (held, rest) = kinds.split_at(kinds.partition_point(|it| it.0 == 0));
+        let (held, rest) = kinds.split_at(kinds.partition_point(|it| it.0 == Kind::Held));
         let starts_well = held
             .first()
             .is_some_and(|it| self.function.type_of(it.1.0) == ty);
@@ -132,25 +208,43 @@ impl Hoister<'_> {
             sum = self.add(step(scale), operands, ty);
         }
         sum = self.hold(sum);
-        for &(_, (term, scale)) in rest {
-            sum = self.function.append(id, step(scale), &[sum, term], ty);
+        for &(kind, (term, scale)) in rest {
+            sum = match steps.get(&(sum, (term, scale))) {
+                Some(&known) => known,
+                None => {
+                    let next = match kind == Kind::Launch && ty == Type::Ptr {
+                        true => self.stride(id, sum, (term, scale)),
+                        false => self.function.append(id, step(scale), &[sum, term], ty),
+                    };
+                    steps.insert((sum, (term, scale)), next);
+                    next
+                }
+            };
         }
         sum
     }
 
-    fn hold(&mut self, sum: Operand) -> Operand {
-        const HOLD: Op = Op::Intrinsic(Intrinsic::Hold);
-        if self.function.type_of(sum) != Type::Ptr {
-            return self.add(HOLD, vec![sum], Type::I32);
+    /// Moves a pointer on. It is held too, or NVRTC would turn a row of such sums into dearer products.
+    fn stride(&mut self, id: BlockId, pointer: Operand, (term, scale): Term) -> Operand {
+        let mut count = self.hoist(term);
+        if self.function.type_of(count) != Type::I64 {
+            count = self.add(Op::Cast(Cast::SignExtend), vec![count], Type::I64);
         }
-        let steps = [
-            (Op::Cast(Cast::Bits), Type::I64),
-            (HOLD, Type::I64),
-            (Op::Cast(Cast::Bits), Type::Ptr),
-        ];
+        let factors = vec![count, Operand::Constant(Type::I64, scale.into())];
+        let bytes = self.add(Op::Binary(Binary::Mul), factors, Type::I64);
+        let bytes = self.hold(bytes);
+        let next = self
+            .function
+            .append(id, Op::Offset(1), &[pointer, bytes], Type::Ptr);
+        (holding(Type::Ptr).into_iter())
+            .fold(next, |it, (op, ty)| self.function.append(id, op, &[it], ty))
+    }
+
+    fn hold(&mut self, value: Operand) -> Operand {
+        let steps = holding(self.function.type_of(value));
         steps
             .into_iter()
-            .fold(sum, |value, (op, ty)| self.add(op, vec![value], ty))
+            .fold(value, |it, (op, ty)| self.add(op, vec![it], ty))
     }
 
     fn cut(&self, sum: Operand, terms: &mut Vec<Term>) {
@@ -162,9 +256,21 @@ impl Hoister<'_> {
             }
             Some((Op::Offset(scale), &[pointer, index])) => {
                 self.cut(pointer, terms);
-                terms.push((index, scale));
+                self.cut_index((index, scale), terms);
             }
             _ => terms.push((sum, 1)),
+        }
+    }
+
+    /// An index is signed, so only a sum that cannot overflow has terms.
+    fn cut_index(&self, (index, scale): Term, terms: &mut Vec<Term>) {
+        match index.value().and_then(|it| self.definitions[it].as_ref()) {
+            Some(it) if it.op == Op::Binary(Binary::AddExact) && terms.len() < 32 => {
+                it.operands
+                    .iter()
+                    .for_each(|&part| self.cut_index((part, scale), terms));
+            }
+            _ => terms.push((index, scale)),
         }
     }
 

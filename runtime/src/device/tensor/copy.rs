@@ -125,7 +125,7 @@ pub(super) fn plain<const THREADS: usize, T: Scalar, const R: usize, const C: us
     let (size, width) = (size_of::<T>(), const { width_of(C * size_of::<T>()) });
     let (chunks, rank) = (width as u32 / 16, rank::<THREADS>());
     let (own_row, own_byte, rows) = (rank / chunks, (rank % chunks) << 4, THREADS * 16 / width);
-    let first = from.in_dense_row(own_row as usize, own_byte as usize / size);
+    let mut first = from.in_dense_row(own_row as usize, own_byte as usize / size);
     for pass in each(R.div_ceil(rows)) {
         let row = pass * rows;
         for panel in each(C * size / width) {
@@ -134,12 +134,10 @@ pub(super) fn plain<const THREADS: usize, T: Scalar, const R: usize, const C: us
                 let offset = to
                     .place
                     .offset(own, [row as u32 / 8 * 8, (panel * width) as u32]);
-                let source = first
-                    .wrapping_add(row.wrapping_mul(from.strides[0]))
-                    .wrapping_add(panel * width / size);
-                chunk(to, offset, source, 16);
+                chunk(to, offset, first.wrapping_add(panel * width / size), 16);
             }
         }
+        first = first.wrapping_add(rows.wrapping_mul(from.strides[0]));
     }
 }
 

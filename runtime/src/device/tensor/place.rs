@@ -11,15 +11,19 @@ use crate::device::marker::{intrinsic, on_device};
 /// What a tile that is not part of another is aligned to.
 pub(crate) const ALIGNMENT: usize = 1024;
 
+/// A `u32` with 8 bytes to itself. Rust copies a struct by words, so a constant that shared one with a
+/// number that changes in a loop would no longer be known there.
+type Word = u64;
+
 /// All but `start` and `column` are constants by the time that a GPU's code is made.
 #[derive(Clone, Copy)]
 pub struct Place {
     /// The start of the memory of a site.
     base: *mut u8,
     /// How far from there its first row is, in its first panel.
-    start: u32,
+    start: Word,
     /// The byte of that row at which it begins.
-    column: u32,
+    column: Word,
     /// The bytes across a panel.
     pub width: u32,
     /// The bytes from one panel to the next.
@@ -57,7 +61,7 @@ impl Place {
         let panel = width.wrapping_mul(rows as u32);
         Place {
             base,
-            start,
+            start: start.into(),
             column: 0,
             width,
             panel,
@@ -69,8 +73,8 @@ impl Place {
     pub fn part(self, row: u32, byte: u32) -> Place {
         let (start, column) = self.origin(row, byte);
         Place {
-            start,
-            column,
+            start: start.into(),
+            column: column.into(),
             ..self
         }
     }
@@ -78,10 +82,12 @@ impl Place {
     #[inline(always)]
     fn origin(self, row: u32, byte: u32) -> (u32, u32) {
         let panels = (byte >> self.width.trailing_zeros().min(7)).wrapping_mul(self.panel);
-        let start = self
-            .start
-            .wrapping_add(panels.wrapping_add(row.wrapping_mul(self.width)));
-        (start, self.column | byte & self.width.wrapping_sub(1))
+        let start =
+            (self.start as u32).wrapping_add(panels.wrapping_add(row.wrapping_mul(self.width)));
+        (
+            start,
+            self.column as u32 | byte & self.width.wrapping_sub(1),
+        )
     }
 
     /// The offset of a byte that is given as a sum: of what differs between lanes, and of a multiple of

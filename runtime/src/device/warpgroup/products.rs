@@ -76,23 +76,44 @@ pub(super) fn hold(a: &impl sealed::Left) {
     }
 }
 
-/// The descriptor of 32 bytes along K, from the `step`th on, in a tile whose rows run along K or else
-/// `across` it. Eight rows are a stride apart, and in the second case panels are the leading offset apart.
-#[inline(always)]
-fn describe(place: Place, across: bool, step: usize) -> u64 {
-    let (first, later) = (
-        place.corner(0, 0),
-        if across {
-            place.corner(16 * step as u32, 0)
-        } else {
-            place.corner(0, 32 * step as u32)
-        },
-    );
-    let leading = if across { place.panel >> 4 } else { 1 };
-    let start = ((place.address(0) & 0x3ffff) >> 4 | leading << 16).wrapping_add(first >> 4);
-    let swizzle = 8u32.wrapping_sub(place.width.trailing_zeros());
-    u64::from(swizzle << 30 | place.width >> 1) << 32
-        | u64::from(start.wrapping_add(later.wrapping_sub(first) >> 4))
+/// The descriptors of a tile whose rows run along K or else `across` it, for each 32 bytes along K. Eight
+/// rows are a stride apart, and in the second case panels are the leading offset apart.
+#[derive(Clone, Copy)]
+struct Descriptors {
+    place: Place,
+    across: bool,
+    /// The low word of the first. It is held, so that each of the others costs one sum.
+    start: u32,
+}
+
+impl Descriptors {
+    #[inline(always)]
+    fn of(place: Place, across: bool) -> Descriptors {
+        let leading = if across { place.panel >> 4 } else { 1 };
+        let mut start = ((place.address(0) & 0x3ffff) >> 4 | leading << 16)
+            .wrapping_add(place.corner(0, 0) >> 4);
+        arrays!("hold"(), inout[u32; 1] &raw mut start);
+        Descriptors {
+            place,
+            across,
+            start,
+        }
+    }
+
+    #[inline(always)]
+    fn at(self, step: usize) -> u64 {
+        let place = self.place;
+        let later = match self.across {
+            true => place.corner(16 * step as u32, 0),
+            false => place.corner(0, 32 * step as u32),
+        };
+        let swizzle = 8u32.wrapping_sub(place.width.trailing_zeros());
+        u64::from(swizzle << 30 | place.width >> 1) << 32
+            | u64::from(
+                self.start
+                    .wrapping_add(later.wrapping_sub(place.corner(0, 0)) >> 4),
+            )
+    }
 }
 
 /// Sums that products are being added to, which cannot be read meanwhile.
@@ -183,6 +204,11 @@ where
             return native::multiply(self.sums.sums_mut(), operands);
         }
         hold(&a);
+        let right = Descriptors::of(right, across[1]);
+        let described = match left {
+            sealed::Source::Shared(place) => Descriptors::of(place, across[0]),
+            sealed::Source::Registers(_) => right,
+        };
         intrinsic!("wgmma_fence"(0u32));
         for step in each(arrangements[0].bytes / 32) {
             let form = Product {
@@ -191,13 +217,10 @@ where
                 accumulates: accumulates || step > 0,
             }
             .bits();
-            let (right, sums) = (
-                describe(right, across[1], step),
-                self.sums.sums_mut().as_mut_ptr(),
-            );
+            let (right, sums) = (right.at(step), self.sums.sums_mut().as_mut_ptr());
             match left {
-                sealed::Source::Shared(place) => {
-                    arrays!("wgmma"(form, right, describe(place, across[0], step)), inout[S; N / 2] sums)
+                sealed::Source::Shared(_) => {
+                    arrays!("wgmma"(form, right, described.at(step)), inout[S; N / 2] sums)
                 }
                 sealed::Source::Registers(words) => {
                     arrays!("wgmma_from_registers"(form, right), in[u32; 4] words[4 * step..].as_ptr(), inout[S; N / 2] sums);

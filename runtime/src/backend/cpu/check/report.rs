@@ -128,9 +128,11 @@ impl Checker {
         [first, second]: [Option<(Unit, Thread)>; 2],
     ) {
         let (fault, help) = match (first, earlier.action, second) {
+            // Which of the two was meant to come first is not known.
             (_, Action::Read, Some(_)) => (
-                "reuses a stage too early",
-                "every reader has to finish, and then arrive at a barrier that the copying thread waits for",
+                "reuses a stage too early, or reads it without a wait",
+                "a reader of the old data has to finish and then arrive at a barrier that the copying \
+                 thread waits for, and a reader of the new data has to follow a wait for the copy",
             ),
             (Some(_), ..) => (
                 "lacks a wait",
