@@ -24,6 +24,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + 
 const USAGE: &str = "usage: cargo xtask bench [OPTION..] [KERNEL..]
 
   --keep FOLDER  leave each version's CUDA C++, PTX, cubin and machine code there
+  --no-tensor    leave out the kernels on tensor cores
   --record       store the counts, in place of failing if one has got worse
   --small        time small problems, which shows only that timing works";
 
@@ -33,6 +34,7 @@ struct Options {
     allocation: bool,
     algorithms: bool,
     tensor: bool,
+    no_tensor: bool,
     keep: Option<PathBuf>,
     record: bool,
     small: bool,
@@ -46,6 +48,7 @@ impl Options {
                 "--keep" => options.keep = Some(arguments.next().ok_or(USAGE)?.into()),
                 "--record" => options.record = true,
                 "--small" => options.small = true,
+                "--no-tensor" => options.no_tensor = true,
                 "--help" => return Err(USAGE.into()),
                 allocation::NAME => options.allocation = true,
                 algorithms::NAME => options.algorithms = true,
@@ -70,7 +73,8 @@ impl Options {
             && !options.algorithms
             && !options.tensor
         {
-            (options.allocation, options.algorithms, options.tensor) = (true, true, true);
+            (options.allocation, options.algorithms) = (true, true);
+            options.tensor = !options.no_tensor;
             options.benchmarks.extend(&ports::ALL);
         }
         Ok(options)

@@ -70,6 +70,27 @@ fn live_threads_are_combined_in_their_order() {
 }
 
 #[kernel]
+fn offsets(sizes: &[u8], out: SliceMut<[u8; 2]>) {
+    let (t, add) = (thread_idx().x, |a: u8, b: u8| a.strict_add(b));
+    let own = sizes[t];
+    out[t] = [
+        warp::exclusive_scan(own, 0, add),
+        block::exclusive_scan(own, 0, add),
+    ];
+}
+
+#[test]
+fn the_last_value_of_an_exclusive_scan_cannot_overflow_it() {
+    everywhere(|| {
+        let sizes = Vec::from_iter((0..40).map(|t| if t == 39 { 255 } else { 1 }));
+        let mut out = Buffer::zeroed(40)?;
+        launch!(offsets<<<1, 40>>>(&Buffer::from_slice(&sizes)?, &mut out))?;
+        assert_eq!(out.to_vec()?, Vec::from_iter((0..40).map(|t| [t % 32, t])));
+        Ok(())
+    });
+}
+
+#[kernel]
 fn sort_pairs(pairs: SliceMut<(u8, u16)>, room: usize) {
     let scratch = shared![(u8, u16); 1000];
     if thread_idx().x % 5 != 1 {

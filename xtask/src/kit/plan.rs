@@ -68,12 +68,21 @@ impl Plan<'_> {
         names.sort_by_key(|name| name.starts_with("cpu"));
         // Its large problems take minutes, and no GPU changes them.
         let is_small = |name: &str| !self.real_gpu || name == "cpu_algorithms";
-        let mut steps = Vec::from_iter(names.iter().map(|name| self.bench(name, is_small(name))));
-        if let Some(position) = names.iter().position(|name| name == GPT2) {
-            let mut step = self.bench(GPT2, is_small(GPT2));
-            step.name += " in bf16";
-            step.command.push("--bf16".into());
-            steps.insert(position + 1, step);
+        let mut steps = Vec::new();
+        for name in &names {
+            let whole = || self.bench(name, is_small(name));
+            let part = |suffix: &str, argument: &str| {
+                let mut step = whole();
+                step.name += suffix;
+                step.command.push(argument.into());
+                step
+            };
+            match &**name {
+                GPT2 => steps.extend([whole(), part(" in bf16", "--bf16")]),
+                // Together they could overrun a step's time.
+                "against_cuda" => steps.extend([part(" on tensor cores", "tensor"), part("", "--no-tensor")]),
+                _ => steps.push(whole()),
+            }
         }
         Ok(self.chosen(steps))
     }
