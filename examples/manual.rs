@@ -22,7 +22,12 @@ pub fn check(
         let (a, b) = numbers.split_at(m * k);
         let (a, b) = (Buffer::from_slice(a)?, Buffer::from_slice(b)?);
         let mut c = Buffer::zeroed(m * n)?;
-        multiply([m, n], a.view([m, k])?, b.view([n, k])?, c.view_mut([m, n])?)?;
+        multiply(
+            [m, n],
+            a.view([m, k])?,
+            b.view([n, k])?,
+            c.view_mut([m, n])?,
+        )?;
         c.to_vec()
     };
     for (at, found) in product().unwrap().into_iter().enumerate() {

@@ -95,16 +95,12 @@ impl Program {
             checked("flatten", &mut module, passes::flatten::run);
             checked("outcomes", &mut module, passes::outcomes::run);
             checked(
-                "sums in flight",
-                &mut module,
-                passes::tensor::in_flight::guard_sums,
-            );
-            checked(
                 "proxy fences",
                 &mut module,
                 passes::tensor::proxy_fences::run,
             );
             checked("prune", &mut module, passes::prune::run);
+            passes::tensor::retest::declare(&mut module);
         }
         let bound = |module: &mut _| passes::recursion::run(module, options.recursion_bytes);
         let is_recursive = checked("recursion", &mut module, bound);

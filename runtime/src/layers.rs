@@ -72,6 +72,11 @@ fn layers_by_name(root: &str) -> HashMap<String, usize> {
             layers.extend(names.map(|name| (name.trim().to_owned(), layer)));
         }
     }
+    layers.insert("Feature".into(), 0);
+    // A macro is at the root, wherever it is defined.
+    let device = layer_of("device").unwrap();
+    let macros = ["mbarriers", "pipeline", "ring", "staging", "tile"];
+    layers.extend(macros.map(|name| (name.into(), device)));
     layers.insert("prelude".into(), LAYERS.len() - 1);
     for (layer, modules) in LAYERS.iter().enumerate() {
         layers.extend(modules.iter().map(|&module| (module.to_owned(), layer)));

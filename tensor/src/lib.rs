@@ -1,5 +1,7 @@
 //! A matrix product and causal flash attention in `bf16`, each with a kernel for Ampere and one for Hopper.
 #![forbid(unsafe_code)]
+// `cargo test --lib` would build every kernel again, and find no test.
+#![cfg(not(test))]
 
 pub mod attention;
 pub mod gemm;

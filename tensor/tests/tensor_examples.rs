@@ -73,6 +73,18 @@ mod cpu {
     }
 
     #[test]
+    fn huge_scores_give_finite_weights() {
+        Device::cpu().make_current();
+        let buffers = [30_000.0, 1.0].map(|it| Buffer::from_slice(&[bf16::from_f32(it); 192]));
+        let [huge, ones] = buffers
+            .each_ref()
+            .map(|it| it.as_ref().unwrap().view([1, 3, 64]).unwrap());
+        let mut out = Buffer::zeroed(192).unwrap();
+        attention::attention([huge, huge, ones], out.view_mut([1, 3, 64]).unwrap()).unwrap();
+        assert_eq!(out.to_vec().unwrap(), [bf16::ONE; 192]);
+    }
+
+    #[test]
     fn a_block_takes_tile_after_tile() {
         let blocks = Device::cpu().properties().unwrap().multiprocessors;
         multiplies(

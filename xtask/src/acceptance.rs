@@ -114,6 +114,7 @@ fn write_package(package: &Path, folder: &Path, programs: &[String]) -> Result {
         r#"package = {{ name = "acceptance", edition = "2024" }}
 workspace = {{}}
 profile.dev.debug = "line-tables-only"
+profile.dev.build-override.debug = "line-tables-only"
 profile.release.package.chevrons-codegen.opt-level = 0
 profile.release.package.chevrons-compiler.opt-level = 0
 

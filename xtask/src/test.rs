@@ -52,13 +52,11 @@ pub fn run(arguments: &[&str]) -> Result {
         outcomes.push(both_passes(options, harness));
     } else {
         let short = suites::short()?;
-        let short = options
-            .iter()
-            .copied()
-            .chain(short.iter().map(String::as_str));
-        outcomes.push(both_passes(short.collect(), harness));
-        // This changes how cargo builds the macros. Apart, the programs are those of any other command.
-        outcomes.push(both_passes([&options[..], &["--lib"]].concat(), harness));
+        let short = Vec::from_iter(short.iter().map(String::as_str));
+        outcomes.push(both_passes(
+            [&options[..], &short, &["--lib"]].concat(),
+            harness,
+        ));
         // Cargo does not take this beside other targets.
         if !options.contains(&"--no-run") {
             options.push("--doc");

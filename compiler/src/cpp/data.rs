@@ -60,6 +60,13 @@ impl Context<'_> {
                 );
             }
         }
+        if self.has(Intrinsic::WholeBlock) {
+            let start = self.tile_memory(self.tiles.block_mark);
+            _ = writeln!(
+                code,
+                "DEVICE u64* block_mark() {{ return (u64*)({start}); }}"
+            );
+        }
         if self.needs.group == Some(128) {
             let start = self.tile_memory(self.tiles.roll_calls);
             _ = writeln!(code, "DEVICE u8* roll_calls() {{ return {start}; }}");

@@ -9,7 +9,7 @@ use crate::passes::tensor::has;
 use std::fmt::Write;
 
 impl Context<'_> {
-    fn has(&self, wanted: Intrinsic) -> bool {
+    pub(super) fn has(&self, wanted: Intrinsic) -> bool {
         has(self.module, |op| op == wanted)
     }
 

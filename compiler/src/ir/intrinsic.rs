@@ -202,8 +202,8 @@ intrinsics! {
     // Whether the whole group is here with the same second operand. The first is zero.
     WholeWarp "whole_warp" "wl>w" VOTE "whole_warp($#, $1)";
     WholeWarpgroup "whole_warpgroup" "wl>w" ROLL_CALL "whole_warpgroup(roll_calls(), $#, $1)";
-    // A barrier that says whether the whole block has come.
-    WholeBlock "whole_block" ">w" BARRIER "barrier_count(true) == blockDim.x";
+    // This one is a barrier too.
+    WholeBlock "whole_block" "wl>w" BARRIER "whole_block(block_mark(), $#, $1)";
     WarpgroupBarrier "warpgroup_barrier" ">" ROLL_CALL "named_barrier(8 + threadIdx.x / 128, 128)";
     NamedBarrier "named_barrier" "ww>" ATOMIC "named_barrier($0, $1)";
     NamedArrive "named_arrive" "ww>" ATOMIC "named_arrive($0, $1)";
@@ -230,6 +230,7 @@ intrinsics! {
     // The number that is asked for, and the number that the kernel starts with once that is known.
     SetRegisters "set_registers" "ww>" OUTPUT "set_registers<$0, $1>()";
 
+    IsGlobal "is_global" "p>w" PURE "__isGlobal($0)";
     CopyAsync "copy_async" "wpw>" COPIES AsyncCopy "copy_async($0, $1, $2)";
     CopyCommit "copy_commit" ">" COPIES AsyncCopy "copy_commit()";
     CopyWait "copy_wait" "w>" COPIES AsyncCopy "copy_wait<$0>()";
@@ -248,9 +249,10 @@ intrinsics! {
     AwaitStage "await_stage" "www>w" AWAITS Tma "await_stage($0, $1, $2)";
     AwaitRoom "await_room" "www>w" AWAITS Tma "await_room($0, $1, $2)";
     FillStage "fill_stage" "wwwww>" COPIES Tma "fill_stage($0, $1, $2, $3, $4)";
-    ReleaseStage "release_stage" "wwww>" COPIES Tma "release_stage($0, $1, $2, $3)";
     ClosePipeline "close_pipeline" "wwww>" COPIES Tma "close_pipeline($0, $1, $2, $3)";
     RetireConsumer "retire_consumer" "wwww>" COPIES Tma "retire_consumer($0, $1, $2, $3)";
+    // Before those it takes the lanes that are known to do it together: 1 or 32.
+    ReleaseStage "release_stage" "wwwww>" COPIES Tma "release_stage<$0>($1, $2, $3, $4)";
 
     // The pass `positions` gives the answer.
     ClusterSize "cluster_size" "w>w" PURE "1u";

@@ -59,12 +59,13 @@ plain_passes!(outcomes sink forward same_base rejoin widen zeroing whole_warps a
 #[test]
 fn tensor() {
     type Pass = fn(&mut Module);
-    let passes: [(&str, Pass); 6] = [
+    let passes: [(&str, Pass); 7] = [
         ("flatten", flatten::run),
         ("guard_exits", tensor::in_flight::guard_exits),
         ("guard_sums", tensor::in_flight::guard_sums),
         ("lane_addresses", tensor::lane_addresses::run),
         ("proxy_fences", tensor::proxy_fences::run),
+        ("retest", tensor::retest::run),
         ("whole_groups", tensor::whole_groups::run),
     ];
     for (folder, pass) in passes {

@@ -28,7 +28,8 @@ impl Consumer {
         // With the workspace's profile and lock file, its builds of other crates are reused.
         let manifest = format!(
             "package = {{ name = {name:?}, edition = \"2024\" }}\n\
-             profile.dev.debug = \"line-tables-only\"\n[dependencies]\n{dependencies}"
+             profile.dev.debug = \"line-tables-only\"\n\
+             profile.dev.build-override.debug = \"line-tables-only\"\n[dependencies]\n{dependencies}"
         );
         fs::write(folder.join("Cargo.toml"), manifest).unwrap();
         fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock")).unwrap();

@@ -1,7 +1,7 @@
 //! Tests that a whole warp, warpgroup or block has come to an operation that needs all of its threads.
 //!
 //! The compiler drops each test that it can prove will pass. `key` stands for whatever the threads have
-//! to agree on.
+//! to agree on, in 44 bits.
 
 use super::marker::{intrinsic, on_device};
 use crate::backend::cpu;
@@ -42,15 +42,21 @@ fn lanes_agree(key: u64) -> bool {
     agree
 }
 
+/// The caller has to panic if it is not.
+#[inline(always)]
+#[track_caller]
+pub(super) fn is_whole_warpgroup(key: u64) -> bool {
+    match on_device() {
+        true => intrinsic!("whole_warpgroup"(0u32, key) -> u32) != 0,
+        false => cpu::is_unwinding() || cpu::meetings::roll_call(key),
+    }
+}
+
 #[inline(always)]
 #[track_caller]
 pub(super) fn whole_warpgroup(key: u64) {
-    let is_whole = match on_device() {
-        true => intrinsic!("whole_warpgroup"(0u32, key) -> u32) != 0,
-        false => cpu::is_unwinding() || cpu::meetings::roll_call(key),
-    };
     assert!(
-        is_whole,
+        is_whole_warpgroup(key),
         "all 128 threads of a warpgroup have to make this call together, with the same tiles"
     );
 }
@@ -58,13 +64,16 @@ pub(super) fn whole_warpgroup(key: u64) {
 /// It is also the block's barrier.
 #[inline(always)]
 #[track_caller]
-pub(super) fn whole_block() {
+pub(super) fn whole_block(key: u64) {
     let is_whole = match on_device() {
-        true => intrinsic!("whole_block"() -> u32) != 0,
-        false => sync_threads_count(true) == block_dim().x || cpu::is_unwinding(),
+        true => intrinsic!("whole_block"(0u32, key) -> u32) != 0,
+        false => {
+            let agrees = cpu::meetings::agrees_with_block(key, block_dim().x as u32);
+            sync_threads_count(agrees) == block_dim().x || cpu::is_unwinding()
+        }
     };
     assert!(
         is_whole,
-        "all the threads of a block have to make this call, but some have left"
+        "all the threads of a block have to make this call together, on the same ring"
     );
 }

@@ -82,7 +82,9 @@ fn fastest<C>(candidates: &[C], run: &mut dyn FnMut(&C) -> Result<()>) -> Result
                     ErrorKind::Unavailable | ErrorKind::InvalidLaunch
                 ) =>
             {
-                unfit = unfit.or(Some(error))
+                // What it launched before that may have panicked.
+                Event::record()?.synchronize()?;
+                unfit = unfit.or(Some(error));
             }
             Err(error) => return Err(error),
         }

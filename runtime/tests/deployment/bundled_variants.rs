@@ -56,7 +56,7 @@ fn a_bundled_variant_has_the_machine_code_of_one_made_at_a_launch_needs_simulato
         assert_nvrtc_loaded(case != "bundled");
         Ok(())
     });
-    let (folder, bundle) = (Scratch::new(), bundle(&[32, 64], "sm_90"));
+    let (folder, bundle) = (Scratch::new(), bundle(&[32, 64], "sm_90a"));
     let [bundled, compiled] = ["bundled", "compiled"].map(|case| {
         let child = child(case, &folder, &bundle).env("CHEVRONS_DUMP", folder.join(case));
         let child = child.env("PTXSIM_CC", "9.0").env("PTXSIM_EXECUTE", "0");

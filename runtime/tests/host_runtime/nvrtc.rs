@@ -168,7 +168,7 @@ fn a_dump_folder_that_cannot_be_written_is_an_error() {
 fn a_known_gpu_gets_a_cubin_and_a_newer_one_ptx_needs_simulator() {
     in_child(|_| run_fill().map(drop));
     for (capability, ending) in [
-        ("9.0", ".sm_90.cubin"),
+        ("9.0", ".sm_90a.cubin"),
         ("8.1", ".compute_80.ptx"),
         ("99.0", ".ptx"),
     ] {

@@ -112,15 +112,37 @@ fn in_a_cluster(exit: Exit, reads: usize, x: TensorMap<f32, 8, 8>, out: SliceMut
 }
 
 #[kernel]
-fn disagreeing(lanes: bool, out: ViewMut<f32, 2>) {
-    let (tile, own) = (
-        tile![bf16; 128, 16],
-        if lanes { lane_id() } else { warp::index() } % 2,
-    );
-    let a = MatrixA::<bf16, 16, 16>::load(tile.view().part([own, 0]));
-    warpgroup::product(&a, tile.view().part::<16, 16>([own, 0]))
-        .wait()
-        .store(out, [0, 0]);
+fn holding_a_stage(exit: Exit, x: TensorMap<bf16, 64, 16>, out: ViewMut<f32, 2>) {
+    let (producer, consumer) = pipeline![Tile<bf16, 64, 16>; 1, producer = 128, consumers = 0..128];
+    if let Some(mut producer) = producer {
+        producer.load(x.at([0, 0]));
+    } else if let Some(mut consumer) = consumer {
+        let stage = consumer.wait();
+        if exit.is_due(0) {
+            return;
+        }
+        let pending = warpgroup::product(stage.tiles(), stage.tiles().transpose());
+        if exit.is_due(1) {
+            return;
+        }
+        pending.wait().store(out, [16 * warp::index(), 0]);
+    }
+}
+
+#[kernel]
+fn reading_on(who: usize, x: TensorMap<f32, 8, 8>, out: SliceMut<f32>) {
+    let (producer, consumer) = pipeline![Tile<f32, 8, 8>; 1, producer = 32, consumers = 0..32];
+    if let Some(mut producer) = producer {
+        producer.load(x.at([0, 0]));
+        producer.load(x.at([8, 0]));
+    } else if let Some(mut consumer) = consumer {
+        let stage = consumer.wait();
+        if lane_id() == who {
+            return;
+        }
+        (0..4).for_each(|_| warp::sync());
+        out[lane_id()] = stage.tiles().get([0, 0]);
+    }
 }
 
 everywhere! {
@@ -131,10 +153,10 @@ everywhere! {
         each_way([37, 38], 1, "all 32 lanes", |exit| launch!(in_warps<<<1, 64>>>(exit, out.view_mut([32, 16])?)));
     }
 
-    needs_mma fn a_ring_needs_its_whole_block() {
+    needs_mma fn a_ring_is_for_its_whole_block() {
         let x = Buffer::from_slice(&[1.0; 24 * 32])?;
         launch!(in_a_ring<<<1, 64>>>(NOBODY, x.view([24, 32])?))?;
-        each_way([32, 64], 1, "some have left", |exit| launch!(in_a_ring<<<1, 64>>>(exit, x.view([24, 32])?)));
+        each_way([32, 64], 1, "all the threads of a block", |exit| launch!(in_a_ring<<<1, 64>>>(exit, x.view([24, 32])?)));
         failure(launch!(in_a_ring<<<1, 32>>>(NOBODY, x.view([24, 32])?)), ErrorKind::Panic, "is for 64 threads");
     }
 
@@ -166,10 +188,20 @@ everywhere! {
         assert_eq!(out.to_vec()?, [22.0; 64]);
     }
 
-    needs_wgmma fn threads_have_to_agree_on_their_tiles() {
-        let mut out = Buffer::<f32>::zeroed(256)?;
-        for (lanes, words) in [(true, "all 32 lanes"), (false, "all 128 threads")] {
-            failure(launch!(disagreeing<<<1, 128>>>(lanes, out.view_mut([16, 16])?)), ErrorKind::Panic, words);
+    needs_wgmma fn a_thread_may_leave_with_a_stage_or_a_product_in_hand() {
+        let (x, mut out) = (Buffer::from_slice(&[bf16::ONE; 1024])?, Buffer::zeroed(4096)?);
+        let mut run = |exit: Exit| launch!(holding_a_stage<<<1, 256>>>(exit, x.view([64, 16])?.tensor_map()?, out.view_mut([64, 64])?));
+        for (threads, round) in [([5, 6], 0), ([100, 128], 0), ([96, 128], 1)] {
+            each_way(threads, round, "all 128 threads", &mut run);
+        }
+    }
+
+    needs_tma fn a_lane_gives_a_stage_back_for_itself_alone() {
+        let x = Buffer::from_slice(&[[1.0; 64], [2.0; 64]].concat())?;
+        for who in [0, 5] {
+            let mut out = Buffer::<f32>::zeroed(32)?;
+            launch!(reading_on<<<1, 64>>>(who, x.view([16, 8])?.tensor_map()?, &mut out))?;
+            assert_eq!(out.to_vec()?, Vec::from_iter((0..32).map(|lane| f32::from(lane != who))));
         }
     }
 }

@@ -5,6 +5,7 @@ mod harness;
 
 mod clusters;
 mod copies;
+mod disagreeing;
 mod faults;
 mod leaving;
 mod numbers;

@@ -51,3 +51,13 @@ fn another_process_finds_the_answer_in_the_cache() {
         );
     }
 }
+
+#[test]
+fn a_candidate_that_is_passed_over_still_reports_its_panic() {
+    Device::cpu().make_current();
+    let found = tune("late", &[8, 2000], |&threads| {
+        launch!(idle<<<1, 1>>>(threads > 8))?;
+        launch!(idle<<<1, threads>>>(false))
+    });
+    assert_eq!(found.unwrap_err().kind(), ErrorKind::Panic);
+}

@@ -1,4 +1,6 @@
 //! Causal flash attention: `softmax(q kᵀ / √size) v` for each head, where a query sees no later key.
+//!
+//! Such a key has a weight of zero, so its value has to be finite.
 
 pub mod ampere;
 pub mod hopper;

@@ -43,14 +43,13 @@ impl Softmax {
                 }
             });
         }
-        let scale = self.scale;
-        let most = self
-            .most
-            .zip_map(&scores.reduce_rows(f32::max), |old, new| {
-                old.max(new * scale)
-            });
-        let factor = self.most.zip_map(&most, |old, new| fast::exp2(old - new));
-        let weights = scores.map_rows(&most, |score, most| fast::exp2(score.mul_add(scale, -most)));
+        // One fused step would keep the rounding of `most * scale`, which overflows for large scores.
+        let weigh = |score: f32, most: f32| fast::exp2((score - most) * self.scale);
+        let most = self.most.zip_map(&scores.reduce_rows(f32::max), f32::max);
+        let (factor, weights) = (
+            self.most.zip_map(&most, weigh),
+            scores.map_rows(&most, weigh),
+        );
         let earlier = self.total.zip_map(&factor, |total, factor| total * factor);
         self.total = earlier.zip_map(&weights.reduce_rows(|a, b| a + b), |a, b| a + b);
         self.most = most;

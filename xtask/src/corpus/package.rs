@@ -55,6 +55,7 @@ impl Package {
             r#"package = {{ name = "corpus", edition = "2024" }}
 workspace = {{}}
 profile.dev.debug = "line-tables-only"
+profile.dev.build-override.debug = "line-tables-only"
 dependencies.chevrons.path = {runtime:?}
 "#
         );

@@ -80,7 +80,9 @@ impl Plan<'_> {
             match &**name {
                 GPT2 => steps.extend([whole(), part(" in bf16", "--bf16")]),
                 // Together they could overrun a step's time.
-                "against_cuda" => steps.extend([part(" on tensor cores", "tensor"), part("", "--no-tensor")]),
+                "against_cuda" => {
+                    steps.extend([part(" on tensor cores", "tensor"), part("", "--no-tensor")])
+                }
                 _ => steps.push(whole()),
             }
         }

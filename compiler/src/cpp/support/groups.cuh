@@ -1,6 +1,7 @@
-// Tests of whether a warp or a warpgroup is whole, for where the compiler cannot prove it.
+// Tests of whether a warp, a warpgroup or a block is whole, for where the compiler cannot prove it.
 
-// `site` tells the tests of a kernel apart, since lanes at different ones would otherwise pair up.
+// `site` tells the tests of a kernel apart, since lanes at different ones would otherwise pair up. A value
+// has 44 bits.
 DEVICE u32 whole_warp(u32 site, u64 value) {
     u32 live = ballot(~0u, true);
     return match_all(~0u, value ^ u64(site) << 44) && live == ~0u;
@@ -42,6 +43,13 @@ DEVICE u32 whole_warpgroup(u8* all, u32 site, u64 value) {
         }
     }
     return __shfl_sync(~0u, agree, 0);
+}
+
+DEVICE u32 whole_block(volatile u64* first, u32 site, u64 value) {
+    u64 mark = value ^ u64(site) << 44;
+    if (threadIdx.x == 0) *first = mark;
+    bool all_have_come = barrier_count(true) == blockDim.x;
+    return barrier_count(all_have_come && *first == mark) == blockDim.x;
 }
 
 DEVICE void named_barrier(u32 id, u32 threads) { asm volatile("barrier.sync %0, %1;" :: "r"(id), "r"(threads) : "memory"); }

@@ -1,12 +1,15 @@
 // A pipeline's header has a barrier for each stage that says it is full, then one for each that says it
-// is empty, and then four words. Turns are counted modulo a multiple of four times the stages.
+// is empty, three words, and a bit for each thread that has retired. Turns are counted modulo a multiple of
+// four times the stages. Each lane of a consumer gives a stage back for itself, and so never waits to leave.
 //
 // A side that stops marks the turn for which the other side would wait in vain, with one of 2 * stages
 // bits. The sides are never more than `stages` turns apart, so that names one turn, and all who wait for
 // it give up alike. With multicast, the marks go to each of the cluster's `blocks`.
 
-enum HeaderWord { Closed, Abandoned, Retired, Produced };
+enum HeaderWord { Closed, Abandoned, Produced, Retired };
 DEVICE u32 header_word(u32 header, u32 stages, HeaderWord which) { return header + 16 * stages + 4 * which; }
+
+DEVICE u32 retired_lanes(u32 header, u32 stages) { return header_word(header, stages, Retired) + threadIdx.x / 32 * 4; }
 
 DEVICE u32 peek(u32 address) {
     u32 word;
@@ -27,8 +30,9 @@ DEVICE void mark(u32 address, u32 bits, u32 blocks) {
 }
 
 DEVICE void open_pipeline(u32 header, u32 stages, u32 blocks, u32 producer, u32 first_warp, u32 end_warp) {
-    if (threadIdx.x < 2 * stages) init_barrier(header + 8 * threadIdx.x, threadIdx.x < stages ? 1 : (end_warp - first_warp) * blocks);
-    if (threadIdx.x < 4) poke(header_word(header, stages, HeaderWord(threadIdx.x)), 0);
+    if (threadIdx.x < 2 * stages) init_barrier(header + 8 * threadIdx.x, threadIdx.x < stages ? 1 : (end_warp - first_warp) * 32 * blocks);
+    if (threadIdx.x < Retired) poke(header_word(header, stages, HeaderWord(threadIdx.x)), 0);
+    if (threadIdx.x % 32 == 0) poke(retired_lanes(header, stages), 0);
 }
 
 // Whether the phase has ended, unless the turn is marked first.
@@ -54,12 +58,16 @@ DEVICE void fill_stage(u32 header, u32 stages, u32 turn, u32 next, u32 bytes) {
     poke(header_word(header, stages, Produced), next);
 }
 
-DEVICE void release_stage(u32 header, u32 stages, u32 turn, u32 blocks) {
+template <u32 Lanes> DEVICE void release_stage(u32 header, u32 stages, u32 turn, u32 blocks) {
     u32 empty = header + 8 * (stages + turn % stages);
-    if (threadIdx.x % 32 != 0) return;
-    if (blocks == 1) return arrive(empty);
+    if constexpr (Lanes > 1) __syncwarp();
+    if (threadIdx.x % Lanes != 0) return;
+    if (blocks == 1) {
+        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0], %1;" :: "r"(empty), "n"(Lanes) : "memory");
+        return;
+    }
     for (u32 block = 0; block < blocks; ++block) {
-        asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" :: "r"(map_address(empty, block)) : "memory");
+        asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0], %1;" :: "r"(map_address(empty, block)), "n"(Lanes) : "memory");
     }
 }
 
@@ -68,11 +76,10 @@ DEVICE void close_pipeline(u32 header, u32 stages, u32 turn, u32 blocks) {
     mark(header_word(header, stages, Closed), 1 << turn % (2 * stages), blocks);
 }
 
-// The warp will not release this turn's stage.
+// The thread will not release this turn's stage.
 DEVICE void retire_consumer(u32 header, u32 stages, u32 turn, u32 blocks) {
-    if (threadIdx.x % 32 != 0) return;
     mark(header_word(header, stages, Abandoned), 1 << (turn + stages) % (2 * stages), blocks);
-    mark(header_word(header, stages, Retired), 1 << threadIdx.x / 32, 1);
+    mark(retired_lanes(header, stages), 1 << threadIdx.x % 32, 1);
 }
 
 DEVICE void await_landing(u32 header, u32 stages, u32 turn) {
@@ -82,7 +89,7 @@ DEVICE void await_landing(u32 header, u32 stages, u32 turn) {
 // A panic runs no destructor, so this stands for those of both sides.
 DEVICE void leave_pipeline(u32 header, u32 stages, u32 blocks, u32 producer, u32 first_warp, u32 end_warp) {
     u32 warp = threadIdx.x / 32;
-    if (threadIdx.x % 32 == 0 && first_warp <= warp && warp < end_warp && !(peek(header_word(header, stages, Retired)) >> warp & 1)) {
+    if (first_warp <= warp && warp < end_warp && !(peek(retired_lanes(header, stages)) >> threadIdx.x % 32 & 1)) {
         mark(header_word(header, stages, Abandoned), ~0u, blocks);
     }
     if (threadIdx.x != producer) return;

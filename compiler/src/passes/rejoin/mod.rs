@@ -7,10 +7,12 @@ mod repair;
 
 use super::origins::Origins;
 use super::simplify::simplify;
+use super::tensor::retest::aligned_to;
 use super::uniformity::{Level, Uniformity};
 use crate::ir::*;
 
-/// Each round merges one more wait of a row of them.
+/// Each round merges one more wait of a row of them. A row of `.aligned` instructions gets as many
+/// more as it needs, since to leave one apart is a panic.
 const MOST_ROUNDS: usize = 64;
 /// How many blocks after a wait its copy is looked for.
 const REACH: usize = 1024;
@@ -26,7 +28,9 @@ pub fn run(module: &mut Module) {
         let waits = |it: &&Instruction| graph.effects_of(it.op).waits.is_some();
         module.functions[id].instructions().filter(waits).count() > 1
     });
-    for _ in 0..MOST_ROUNDS {
+    let instructions = module.functions.values().flat_map(Function::instructions);
+    let aligned = instructions.filter_map(|it| aligned_to(it.op)).count();
+    for _ in 0..MOST_ROUNDS + aligned {
         if pending.is_empty() {
             return;
         }
@@ -62,7 +66,8 @@ fn find_pairs(function: &Function, graph: &CallGraph, uniformity: &Uniformity) -
         for (position, it) in blocks[id].instructions.iter().enumerate() {
             let needed = match graph.effects_of(it.op).waits {
                 None => continue,
-                Some(Group::Warp | Group::Warpgroup) => Level::Warp,
+                Some(Group::Warp) => aligned_to(it.op).unwrap_or(Level::Warp),
+                Some(Group::Warpgroup) => Level::Warpgroup,
                 Some(_) => Level::Block,
             };
             if uniformity.control(id) > needed {

@@ -14,9 +14,13 @@ fn is_product(op: Op) -> bool {
     )
 }
 
+fn has_products(function: &Function) -> bool {
+    function.instructions().any(|it| is_product(it.op))
+}
+
 /// Makes each product whose sums could be touched finish at once.
 pub fn guard_sums(module: &mut Module) {
-    for function in module.functions.values_mut() {
+    for function in module.functions.values_mut().filter(|it| has_products(it)) {
         // The library holds the sums straight after each wait.
         let is_harmless = |op| {
             is_product(op) || matches!(op, Op::Intrinsic(Intrinsic::Hold) | Op::Cast(Cast::Bits))
@@ -36,34 +40,21 @@ pub fn guard_sums(module: &mut Module) {
 }
 
 /// Has a warpgroup wait for its products on each way to a panic. If some of its threads could go
-/// without the rest, which could not wait, every product finishes at once.
+/// without the rest, which could not wait, every product finishes at once. So do those of a function that
+/// is not inlined, which `ptxas` would serialise anyway.
 pub fn guard_exits(module: &mut Module) {
-    if !module.functions[Module::KERNEL]
-        .instructions()
-        .any(|it| is_product(it.op))
-    {
+    for id in module.functions.ids().filter(|&id| id != Module::KERNEL) {
+        if has_products(&module.functions[id]) {
+            finish_each_row(&mut module.functions[id]);
+        }
+    }
+    if !has_products(&module.functions[Module::KERNEL]) {
         return;
     }
     let uniformity = Uniformity::of(module);
     let kernel = &mut module.functions[Module::KERNEL];
     let Some(exits) = exits_in_flight(kernel, &uniformity) else {
-        // The sums of the last in a row of products stand for them all.
-        let mut is_added_to = kernel.types.alongside(false);
-        for block in kernel.blocks.values() {
-            let own = HashSet::<Value>::from_iter(
-                block
-                    .instructions
-                    .iter()
-                    .filter_map(|it| it.results.last().copied()),
-            );
-            let products = block.instructions.iter().filter(|it| is_product(it.op));
-            let sums = products.filter_map(|it| it.operands.last()?.value());
-            sums.filter(|sum| own.contains(sum))
-                .for_each(|sum| is_added_to[sum] = true);
-        }
-        return finish_at_once(kernel, |it| {
-            it.results.last().is_some_and(|&sum| !is_added_to[sum])
-        });
+        return finish_each_row(kernel);
     };
     for ((from, edge), is_open) in exits {
         let between = kernel.add_block(&[]);
@@ -135,6 +126,22 @@ fn exits_in_flight(
 fn wait_for_all(function: &mut Function) -> [Instruction; 2] {
     [Intrinsic::WgmmaCommit, Intrinsic::WgmmaWait]
         .map(|op| function.instruction(Op::Intrinsic(op), &[Operand::Constant(Type::I32, 0)], &[]))
+}
+
+/// Waits after each row of products that add to the same sums.
+fn finish_each_row(function: &mut Function) {
+    let mut is_added_to = function.types.alongside(false);
+    for block in function.blocks.values() {
+        let results = block.instructions.iter().filter_map(|it| it.results.last());
+        let own = HashSet::<&Value>::from_iter(results);
+        let products = block.instructions.iter().filter(|it| is_product(it.op));
+        let sums = products.filter_map(|it| it.operands.last()?.value());
+        sums.filter(|sum| own.contains(sum))
+            .for_each(|sum| is_added_to[sum] = true);
+    }
+    finish_at_once(function, |it| {
+        it.results.last().is_some_and(|&sum| !is_added_to[sum])
+    });
 }
 
 /// Follows each chosen product with a wait.

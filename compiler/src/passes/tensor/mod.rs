@@ -5,6 +5,7 @@ pub mod lane_addresses;
 pub mod once;
 pub mod proxy_fences;
 pub mod registers;
+pub mod retest;
 pub mod warp_index;
 pub mod whole_groups;
 

@@ -14,23 +14,36 @@ const TESTS: [(Intrinsic, Level); 3] = [
 ];
 
 /// The group that an instruction tests.
-fn tested(it: &Instruction) -> Option<Level> {
+pub(super) fn tested(it: &Instruction) -> Option<Level> {
     Some(TESTS.iter().find(|test| it.op == Op::Intrinsic(test.0))?.1)
 }
 
-/// A test of a warp is a way for one warp to leave, so dropping it may settle those of larger groups.
+/// Drops the tests, and lets one lane give a stage back for a warp that is whole.
 pub fn run(module: &mut Module) {
+    drop_tests(module);
+    let is_release = |it: &Instruction| it.op == Op::Intrinsic(Intrinsic::ReleaseStage);
+    let kernel = &module.functions[Module::KERNEL];
+    if !kernel.instructions().any(is_release) {
+        return;
+    }
+    let (uniformity, graph) = (Uniformity::of(module), CallGraph::of(module));
+    for (id, position) in done_as_one(kernel, &uniformity, &graph, Level::Warp, is_release) {
+        let release = &mut module.functions[Module::KERNEL].blocks[id].instructions[position];
+        release.operands[0] = Operand::Constant(Type::I32, 32);
+    }
+}
+
+/// A test of a warp is a way for one warp to leave, so dropping it may settle those of larger groups.
+fn drop_tests(module: &mut Module) {
     while (module.functions[Module::KERNEL].instructions()).any(|it| tested(it).is_some()) {
         let (uniformity, graph) = (Uniformity::of(module), CallGraph::of(module));
         let kernel = &mut module.functions[Module::KERNEL];
         let mut passes = kernel.types.alongside(false);
-        for (_, level) in TESTS
-            .into_iter()
-            .filter(|it| is_in_step(kernel, &uniformity, it.1))
-        {
-            needless(kernel, &uniformity, &graph, level)
-                .into_iter()
-                .for_each(|it| passes[it] = true);
+        for (_, level) in TESTS {
+            let is_test = |it: &Instruction| tested(it) == Some(level);
+            for (id, position) in done_as_one(kernel, &uniformity, &graph, level, is_test) {
+                passes[kernel.blocks[id].instructions[position].results[0]] = true;
+            }
         }
         if !passes.values().any(|&it| it) {
             return;
@@ -40,7 +53,8 @@ pub fn run(module: &mut Module) {
             block.instructions.retain_mut(|it| {
                 match tested(it).filter(|_| passes[it.results[0]]) {
                     Some(Level::Block) => {
-                        (it.op, it.results) = (Op::Intrinsic(Intrinsic::Barrier), Vec::new());
+                        it.op = Op::Intrinsic(Intrinsic::Barrier);
+                        (it.operands, it.results) = (Vec::new(), Vec::new());
                         true
                     }
                     dropped => dropped.is_none(),
@@ -67,26 +81,30 @@ fn is_in_step(kernel: &Function, uniformity: &Uniformity, level: Level) -> bool 
     }
 }
 
-/// The results of the tests of one level that cannot fail.
-fn needless(
+/// The places of the chosen instructions that only whole groups of a level run, with the same operands.
+fn done_as_one(
     kernel: &Function,
     uniformity: &Uniformity,
     graph: &CallGraph,
     level: Level,
-) -> Vec<Value> {
+    is_chosen: impl Fn(&Instruction) -> bool,
+) -> Vec<(BlockId, usize)> {
+    if !is_in_step(kernel, uniformity, level) {
+        return Vec::new();
+    }
     let mut starts_whole = kernel.blocks.alongside(true);
     loop {
         let (mut found, mut is_settled) = (Vec::new(), true);
         for &id in &uniformity.flow.order {
             let (mut is_whole, is_together) = (starts_whole[id], uniformity.control(id) <= level);
-            for it in &kernel.blocks[id].instructions {
+            for (position, it) in kernel.blocks[id].instructions.iter().enumerate() {
                 let mut values = it.operands.iter().filter_map(|it| it.value());
-                if tested(it) == Some(level)
+                if is_chosen(it)
                     && is_whole
                     && is_together
                     && values.all(|it| uniformity.value(it) <= level)
                 {
-                    found.push(it.results[0]);
+                    found.push((id, position));
                 }
                 is_whole &= !graph.may_panic(it.op);
                 // The library panics if a test fails.

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::panic::Location;
 use std::rc::Rc;
 
-/// A block's rank, and the number of one of its barriers. Those of its warpgroups come after the 16.
+/// A block's rank, and the number of one of its barriers. After the 16 come those of its 8 warpgroups, and its own.
 type Key = (usize, u32);
 
 #[derive(Default)]
@@ -87,6 +87,16 @@ pub(crate) fn roll_call(value: u64) -> bool {
     let obstacle = || Obstacle::Awaiting("for the rest of a warpgroup".into());
     waits::until(&|| meeting.rounds.get() != round || is_short(), &obstacle);
     meeting.rounds.get() != round && agreed.get()
+}
+
+/// Whether the first of the block's `threads` to come in this round has brought `value` too. A barrier follows.
+pub(crate) fn agrees_with_block(value: u64, threads: u32) -> bool {
+    let common = Common::current();
+    let meeting = common.meetings.get((common.rank(), 24));
+    let first = meeting.first.get().unwrap_or((Location::caller(), value));
+    meeting.first.set(Some(first));
+    meeting.arrive(threads);
+    first.1 == value
 }
 
 /// Comes to one of the block's barriers, which `threads` do in all.

@@ -31,7 +31,7 @@ pub(crate) use atomic::{Step, access, fence};
 pub(crate) use current::{extent, item, position};
 pub(crate) use fibers::{barrier, counting_barrier, grid_barrier, is_unwinding};
 pub(crate) use shared::{dynamic_shared, shared};
-pub(crate) use warp::{Lanes, exchange, warp_barrier, warp_barrier_at};
+pub(crate) use warp::{Lanes, exchange, warp_barrier};
 
 use crate::backend::{
     Backend, Capabilities, Description, Failure, Format, Function, Launch, Marker, RawImage,

@@ -82,15 +82,9 @@ fn set_bits(mut mask: u32) -> impl Iterator<Item = usize> {
 /// it. That runs once for all the lanes, and must neither panic nor wait.
 #[inline]
 #[track_caller]
-pub(crate) fn exchange<T>(mask: u32, value: T, resolve: impl Fn(&mut Lanes<'_, T>)) -> T {
-    exchange_at(Location::caller(), mask, value, resolve)
-}
-
-#[inline]
-#[track_caller]
-fn exchange_at<T>(site: Site, mask: u32, mut value: T, resolve: impl Fn(&mut Lanes<'_, T>)) -> T {
+pub(crate) fn exchange<T>(mask: u32, mut value: T, resolve: impl Fn(&mut Lanes<'_, T>)) -> T {
     let call = Call {
-        site,
+        site: Location::caller(),
         mask,
         kind: type_ref_of(&resolve).id,
         slot: (&raw mut value).cast(),
@@ -112,14 +106,6 @@ fn exchange_at<T>(site: Site, mask: u32, mut value: T, resolve: impl Fn(&mut Lan
 pub(crate) fn warp_barrier(mask: u32) {
     let member = current::position();
     exchange(mask, (), |_| check::warp_barrier(member, mask));
-}
-
-/// The same for the whole warp, on behalf of a line. A destructor has none of its own.
-pub(crate) fn warp_barrier_at(site: Site) {
-    let member = current::position();
-    exchange_at(site, u32::MAX, (), |_| {
-        check::warp_barrier(member, u32::MAX)
-    });
 }
 
 fn call_of<'a>(state: State) -> Option<&'a Call<'a>> {

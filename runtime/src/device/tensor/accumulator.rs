@@ -80,7 +80,7 @@ where
         B: Factor,
         Size<K>: FragmentSize,
     {
-        whole_warp(0);
+        whole_warp(const { (M << 20 | N << 10 | K) as u64 });
         let arrangements = [
             MatrixA::<A, M, K>::ARRANGEMENT,
             MatrixB::<B, K, N>::ARRANGEMENT,

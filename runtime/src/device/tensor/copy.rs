@@ -33,7 +33,7 @@ use crate::thread_idx;
 
 /// Starts the calling thread's share of a copy that `THREADS` neighbouring threads make together.
 ///
-/// It is fastest if the window's rows are dense and start at multiples of 16 bytes.
+/// It is fastest if the window's rows are dense, in global memory, and start at multiples of 16 bytes.
 ///
 /// # Safety
 ///
@@ -79,7 +79,7 @@ pub(super) fn wait_for(pending: usize) {
 /// Whether a tile's worth of the window can be copied with no test.
 #[inline(always)]
 pub(super) fn is_plain<T: Scalar, const R: usize, const C: usize>(from: Window<'_, T>) -> bool {
-    from.holds([R, C]) & from.is_aligned(16)
+    from.holds([R, C]) & from.is_in_chunks()
 }
 
 #[inline(always)]
@@ -141,32 +141,37 @@ pub(super) fn plain<const THREADS: usize, T: Scalar, const R: usize, const C: us
     }
 }
 
-/// For a window that reaches past an edge, or is not aligned.
+/// For a window that reaches past an edge, or is not aligned. A thread has the same chunks as in
+/// [`plain`], so each is written even if the threads give different windows.
 #[inline(always)]
 #[track_caller]
 pub(super) fn ragged<const THREADS: usize, T: Scalar, const R: usize, const C: usize>(
     to: Tile<'_, T, R, C>,
     from: Window<'_, T>,
 ) {
-    let (size, chunks) = (
+    let (size, width) = (
         size_of::<T>() as u32,
-        const { (C * size_of::<T>() / 16) as u32 },
+        const { width_of(C * size_of::<T>()) as u32 },
     );
+    let (chunks, panels) = (width / 16, const { C * size_of::<T>() } as u32 / width);
     let (rows, bytes) = (
         from.extent(0).min(R) as u32,
         (from.extent(1).min(C) as u32).wrapping_mul(size),
     );
-    let mut index = rank::<THREADS>();
-    while index < const { (R * C * size_of::<T>() / 16) as u32 } {
+    let (mut index, mut panel) = (rank::<THREADS>(), 0u32);
+    while index < chunks.wrapping_mul(R as u32) {
         unroll(1);
-        let (row, byte) = (index / chunks, (index % chunks) << 4);
+        let (row, byte) = (
+            index / chunks,
+            panel.wrapping_mul(width) | (index % chunks) << 4,
+        );
         let (offset, column) = (to.place.offset_of(row, byte), (byte / size) as usize);
         let present = if row < rows {
             bytes.saturating_sub(byte).min(16)
         } else {
             0
         };
-        if from.is_aligned(16) {
+        if from.is_in_chunks() {
             let source = if present > 0 {
                 from.in_dense_row(row as usize, column)
             } else {
@@ -183,6 +188,9 @@ pub(super) fn ragged<const THREADS: usize, T: Scalar, const R: usize, const C: u
                 unsafe { start.add(part).write(from.get(row as usize, column | part)) };
             }
         }
-        index = index.wrapping_add(THREADS as u32);
+        panel = panel.wrapping_add(1) % panels;
+        if panel == 0 {
+            index = index.wrapping_add(THREADS as u32);
+        }
     }
 }

@@ -89,7 +89,7 @@ impl Arrangement {
     #[inline(always)]
     #[track_caller]
     fn load(self, words: &mut [u32], place: Place, across: bool) {
-        whole_warp(place.key());
+        whole_warp(((self.lines << 10 | self.bytes >> 1) as u64) << 22 | place.key());
         let ([line, byte], row) = (self.piece(lane() >> 3), lane() & 7);
         for group in each(self.groups()) {
             let [first_line, first_byte] = self.group(group);

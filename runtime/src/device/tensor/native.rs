@@ -25,6 +25,15 @@ pub(in crate::device) struct Operand<'a> {
 struct Share<'a, S> {
     sums: &'a mut [S],
     operands: [Operand<'a>; 2],
+    /// Whether every lane has factors of these types and shapes. Generic code has several at one line.
+    is_agreed: bool,
+}
+
+impl<S> Share<'_, S> {
+    fn form(&self) -> [(Factor, usize, usize); 2] {
+        let operands = self.operands.each_ref();
+        operands.map(|it| (it.kind, it.arrangement.lines, it.arrangement.bytes))
+    }
 }
 
 /// The word at a byte of a line, in a tile whose rows are lines or else run `across` them.
@@ -82,15 +91,28 @@ fn gather<S>(lanes: &Lanes<'_, Share<'_, S>>, side: usize) -> Vec<f64> {
 #[track_caller]
 pub(in crate::device) fn multiply<S: Sum>(sums: &mut [S], operands: [Operand<'_>; 2]) {
     let [rows, columns] = [0, 1].map(|side| operands[side].arrangement.lines);
-    cpu::exchange(u32::MAX, Share { sums, operands }, move |lanes| {
+    let own = Share {
+        sums,
+        operands,
+        is_agreed: false,
+    };
+    let own = cpu::exchange(u32::MAX, own, move |lanes| {
+        if !lanes.has(0) || lanes.ballot(|it| it.form() == lanes[0].form()) != u32::MAX {
+            return;
+        }
         let products = product(&gather(lanes, 0), &gather(lanes, 1), rows, columns);
         for lane in lanes.each() {
+            lanes[lane].is_agreed = true;
             for (index, sum) in lanes[lane].sums.iter_mut().enumerate() {
                 let [row, column] = super::accumulator::position(index, columns, lane as u32);
                 *sum = sum.plus(products[row * columns + column]);
             }
         }
     });
+    assert!(
+        own.is_agreed || cpu::is_unwinding(),
+        "all 32 lanes of a warp have to make this call together, with factors of the same types"
+    );
 }
 
 fn product(a: &[f64], b: &[f64], rows: usize, columns: usize) -> Vec<f64> {

@@ -53,6 +53,16 @@ pub(super) fn shared_address(pointer: *mut u8) -> u32 {
     intrinsic!(pure "shared_address"(pointer) -> u32)
 }
 
+/// Tells chunks of 16 bytes in shared memory apart, in 22 bits.
+#[inline(always)]
+pub(super) fn key_of(base: *mut u8, offset: u32) -> u64 {
+    let start = match on_device() {
+        true => shared_address(base),
+        false => base.addr() as u32,
+    };
+    u64::from(start.wrapping_add(offset) >> 4 & 0x3f_ffff)
+}
+
 // Nothing here overflows, but a check that stayed would be a way for one lane to leave.
 impl Place {
     #[inline(always)]
@@ -135,13 +145,10 @@ impl Place {
         }
     }
 
-    /// Differs between two parts of the same shape.
+    /// Differs between two parts of the same shape, in 22 bits.
     #[inline(always)]
     pub fn key(self) -> u64 {
-        match on_device() {
-            true => self.address(self.corner(0, 0)).into(),
-            false => u64::from(self.pointer(self.corner(0, 0)).addr() as u32),
-        }
+        key_of(self.base, self.corner(0, 0))
     }
 
     /// Tells the checked device that a unit uses so many rows and bytes of it.

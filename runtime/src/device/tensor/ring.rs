@@ -1,5 +1,6 @@
 //! Stages that the whole block fills with `cp.async`, ahead of reading them.
 
+use super::place::key_of;
 use super::stage::sealed::Start;
 use super::stage::{Stage, Windows};
 use super::{copy, site};
@@ -79,7 +80,7 @@ impl<S: Stage, const STAGES: usize, const THREADS: usize> Ring<'_, S, STAGES, TH
     ///
     /// # Panics
     ///
-    /// Unless every thread of the block makes this call, which is a barrier.
+    /// Unless every thread of the block makes this call, on the same ring. It is a barrier.
     #[inline(always)]
     #[track_caller]
     pub fn prefetch<F: FnMut(usize) -> W, W: Windows<S>>(
@@ -88,7 +89,7 @@ impl<S: Stage, const STAGES: usize, const THREADS: usize> Ring<'_, S, STAGES, TH
     ) -> Prefetch<'_, S, F, STAGES, THREADS> {
         // An earlier use may have left copies under way, and readers.
         copy::wait::<0>();
-        whole_block();
+        whole_block(key_of(self.base, 0));
         let ring = Ring {
             base: self.base,
             stages: PhantomData,
@@ -113,12 +114,12 @@ impl<S: Stage, F: FnMut(usize) -> W, W: Windows<S>, const STAGES: usize, const T
     ///
     /// # Panics
     ///
-    /// Unless every thread of the block makes this call, which is a barrier.
+    /// Unless every thread of the block makes this call, on the same ring. It is a barrier.
     #[inline(always)]
     #[track_caller]
     pub fn advance(&mut self) -> S::Tiles<'_> {
         copy::wait_for(const { STAGES - 2 });
-        whole_block();
+        whole_block(key_of(self.ring.base, self.free));
         self.copy_next();
         S::tiles(Start(self.ring.base, self.free))
     }

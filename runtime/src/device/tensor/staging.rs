@@ -3,7 +3,7 @@
 use super::accumulator::Accumulator;
 use super::map::TensorWindowMut;
 use super::number::{FromSum, Sum};
-use super::place::{Place, proxy_fence};
+use super::place::{Place, key_of, proxy_fence};
 use super::size::{FragmentSize, Size};
 use super::tile::Tile;
 use super::{bulk, site};
@@ -78,7 +78,7 @@ where
     ///
     /// # Panics
     ///
-    /// Unless all 32 lanes of one of the staging's warps make this call.
+    /// Unless all 32 lanes of one of the staging's warps make this call, with the same staging.
     #[inline(always)]
     #[track_caller]
     pub fn store_through<T: FromSum<S>, const C: usize, const D: usize>(
@@ -97,7 +97,7 @@ where
             warp < warps,
             "this is warp {warp}, but the staging is for the first {warps}"
         );
-        whole_warp(staging.slab.into());
+        whole_warp(key_of(staging.base, staging.slab));
         for part in each(M / 16 * (N / C)) {
             let corner @ [row, column] = [part / (N / C) * 16, part % (N / C) * C];
             let slab = Tile::<T, 16, C>::at(

@@ -2,6 +2,7 @@
 
 use super::number::Scalar;
 use crate::View;
+use crate::device::marker::{intrinsic, on_device};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
@@ -58,6 +59,13 @@ impl<T: Scalar> Window<'_, T> {
     pub(super) fn is_aligned(&self, bytes: usize) -> bool {
         let steps = (self.strides[0] | self.at[1]).wrapping_mul(size_of::<T>());
         (self.strides[1] == 1) & (steps | self.origin.addr()).is_multiple_of(bytes)
+    }
+
+    /// Whether `cp.async` can read it, which takes chunks of 16 bytes from global memory alone.
+    #[inline(always)]
+    pub(super) fn is_in_chunks(&self) -> bool {
+        self.is_aligned(16)
+            & (!on_device() || intrinsic!(pure "is_global"(self.origin) -> u32) != 0)
     }
 
     #[inline(always)]

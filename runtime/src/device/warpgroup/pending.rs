@@ -1,9 +1,10 @@
 //! One product that is under way while the warpgroup does something else.
 
 use super::products::{Left, Products, hold};
-use crate::device::groups::is_unwinding;
+use crate::device::groups::{is_unwinding, is_whole_warpgroup};
 use crate::tensor::{Accumulator, Factor, FragmentSize, Multiplies, Right, Size, Sum};
 use std::mem::ManuallyDrop;
+use std::panic::Location;
 
 /// A product that has been started. It borrows its factors, so their stages cannot be given back or
 /// overwritten, and its sums are to be had only by waiting. To drop it also waits.
@@ -14,6 +15,8 @@ where
 {
     products: Products<'static, 'static, S, N>,
     factors: (A, B),
+    /// A destructor does not know its caller's line.
+    started: &'static Location<'static>,
 }
 
 /// Starts to add the product of `a` and `b` to `sums`.
@@ -41,6 +44,7 @@ where
     Pending {
         products,
         factors: (a, b),
+        started: Location::caller(),
     }
 }
 
@@ -61,6 +65,7 @@ where
     Pending {
         products,
         factors: (a, b),
+        started: Location::caller(),
     }
 }
 
@@ -118,6 +123,11 @@ where
     #[inline(always)]
     fn drop(&mut self) {
         if !is_unwinding() {
+            let (file, line) = (self.started.file(), self.started.line());
+            assert!(
+                is_whole_warpgroup(0),
+                "all 128 threads of a warpgroup have to drop the product from {file}:{line} together"
+            );
             self.products.wait_for::<0>();
         }
     }

@@ -177,7 +177,7 @@ where
         };
         let (left, right, across) = (a.source(), b.place(), [L::IS_TRANSPOSED, !R::IS_TRANSPOSED]);
         whole_warpgroup(
-            right.key() << 32
+            right.key() << 22
                 | if let sealed::Source::Shared(place) = left {
                     place.key()
                 } else {

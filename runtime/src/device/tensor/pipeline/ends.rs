@@ -4,13 +4,11 @@
 
 use super::Roles;
 use crate::backend::cpu::{self, common::has_left, common::map_shared};
-use crate::device::groups::lane;
 use crate::device::marker::{intrinsic, on_device};
 use crate::device::tensor::bulk::Mbarrier;
 use crate::device::tensor::place::shared_address;
-use crate::{cluster, warp};
+use crate::{cluster, thread_idx};
 use std::cell::Cell;
-use std::panic::Location;
 
 /// A block's record of a pipeline on the CPU, which starts zeroed.
 #[repr(C)]
@@ -20,8 +18,8 @@ pub(super) struct Header {
     /// The next turn that the producer would fill.
     produced: Cell<u32>,
     is_closed: Cell<bool>,
-    /// For each warp, whether it has dropped its end, and the first turn that it had not given back.
-    retired: [Cell<(bool, u32)>; 32],
+    /// For each thread, whether it has dropped its end, and the first turn that it had not given back.
+    retired: [Cell<(bool, u8)>; 1024],
 }
 
 /// One thread's view of a pipeline.
@@ -63,16 +61,14 @@ impl<const STAGES: usize> Ends<STAGES> {
                 != 0;
         }
         let (headers, round) = (self.headers(), 4 * Self::COUNT);
-        let is_missing =
-            |(block, header): (usize, &Header), warp: usize| match header.retired[warp].get() {
-                (true, turn) => (turn % round + Self::COUNT) % round == self.turn % round,
-                (false, _) => has_left(block, 32 * warp),
-            };
-        let is_in_vain = || {
-            headers
-                .iter()
-                .any(|&it| (self.roles.first..self.roles.end).any(|warp| is_missing(it, warp)))
+        let lacks_one = |&(block, header): &(usize, &Header)| {
+            let mut consumers = 32 * self.roles.first..32 * self.roles.end;
+            consumers.any(|thread| match header.retired[thread].get() {
+                (true, turn) => (u32::from(turn) + Self::COUNT) % round == self.turn % round,
+                (false, _) => has_left(block, thread),
+            })
         };
+        let is_in_vain = || headers.iter().any(lacks_one);
         self.empty()
             .handle(None)
             .wait(!self.is_odd(), "a stage to be given back", &is_in_vain)
@@ -129,35 +125,18 @@ impl<const STAGES: usize> Ends<STAGES> {
             || cpu::is_unwinding()
     }
 
-    /// Gives the stage back, for a warp whose lanes may each have been reading it.
+    /// Gives the stage back for this thread. The compiler has one lane do that for a warp that is sure to be whole.
     #[inline(always)]
-    pub fn release_from(&self, site: &'static Location<'static>) {
-        match on_device() {
-            true => warp::sync(),
-            false => cpu::warp_barrier_at(site),
-        }
-        self.release();
-    }
-
-    #[inline(always)]
-    #[track_caller]
-    pub fn release_if(&self, is_held: bool) {
-        warp::sync();
-        if is_held {
-            self.release();
-        }
-    }
-
-    #[inline(always)]
-    fn release(&self) {
+    pub fn release(&self) {
         if on_device() {
             intrinsic!("release_stage"(
+                1u32,
                 shared_address(self.header),
                 Self::COUNT,
                 self.turn,
                 self.blocks
             ));
-        } else if lane() == 0 {
+        } else {
             (self.headers().iter())
                 .for_each(|&(block, _)| self.empty().handle(Some(block)).arrive(None));
         }
@@ -185,8 +164,9 @@ impl<const STAGES: usize> Ends<STAGES> {
                 self.turn,
                 self.blocks
             ));
-        } else if lane() == 0 {
-            self.own_header().retired[warp::index()].set((true, self.turn));
+        } else {
+            let turn = self.turn % (4 * Self::COUNT);
+            self.own_header().retired[thread_idx().x].set((true, turn as u8));
         }
     }
 
@@ -196,8 +176,12 @@ impl<const STAGES: usize> Ends<STAGES> {
     }
 
     fn empty(&self) -> Mbarrier<'_> {
-        let warps = (self.roles.end - self.roles.first) as u32;
-        Mbarrier::new(self.header, Self::COUNT + self.stage(), warps * self.blocks)
+        let threads = 32 * (self.roles.end - self.roles.first) as u32;
+        Mbarrier::new(
+            self.header,
+            Self::COUNT + self.stage(),
+            threads * self.blocks,
+        )
     }
 
     fn is_odd(&self) -> bool {

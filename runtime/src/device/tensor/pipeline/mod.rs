@@ -25,6 +25,7 @@ use std::ops::Range;
 /// It needs [`Feature::Tma`](crate::Feature), and is taken once, like a [`tile!`](crate::tile).
 ///
 /// If one side drops its end, returns or panics, a wait of the other side's that could then never end panics.
+/// After a consumer has been forgotten, any of the producer's waits may.
 ///
 /// ```
 /// use chevrons::{prelude::*, tensor::*};
@@ -114,7 +115,7 @@ pub fn pipeline<'a, S: Stage, const STAGES: usize>(
                 8,
                 false,
                 header_site,
-                const { 16 * STAGES + 16 },
+                const { 16 * STAGES + 16 + 1024 / 8 },
                 STAGES,
                 producer,
                 first,
@@ -155,10 +156,9 @@ pub struct Producer<'a, S, const STAGES: usize>(Ends<STAGES>, PhantomData<(&'a (
 /// The end that reads them. Each lane of each consuming warp has one, and they all read every stage.
 pub struct Consumer<'a, S, const STAGES: usize>(Ends<STAGES>, PhantomData<(&'a (), S)>);
 
-/// A stage that has been filled. To drop it is a warp call, which gives the stage back.
+/// A stage that has been filled. It is filled again once every consumer has dropped this.
 pub struct Full<'a, S, const STAGES: usize> {
     ends: &'a mut Ends<STAGES>,
-    site: &'static std::panic::Location<'static>,
     stage: PhantomData<S>,
 }
 
@@ -193,7 +193,6 @@ impl<S: Stage, const STAGES: usize> Consumer<'_, S, STAGES> {
         self.0.await_stage();
         Full {
             ends: &mut self.0,
-            site: std::panic::Location::caller(),
             stage: PhantomData,
         }
     }
@@ -225,12 +224,16 @@ impl<S: Stage, const STAGES: usize> Consumer<'_, S, STAGES> {
             multiply(&mut products, S::tiles(self.0.start::<S>()));
             products.commit();
             products.wait_for::<1>();
-            previous.release_if(step > 0);
+            if step > 0 {
+                previous.release();
+            }
             previous = self.0;
             self.0.advance();
         }
         products.wait_for::<0>();
-        previous.release_if(steps > 0);
+        if steps > 0 {
+            previous.release();
+        }
         products.sums()
     }
 }
@@ -254,7 +257,7 @@ impl<S, const STAGES: usize> Drop for Full<'_, S, STAGES> {
     #[inline(always)]
     fn drop(&mut self) {
         if !is_unwinding() {
-            self.ends.release_from(self.site);
+            self.ends.release();
             self.ends.advance();
         }
     }
