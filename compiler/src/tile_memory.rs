@@ -30,7 +30,8 @@ impl TileMemory {
         let departures = end.next_multiple_of(16);
         let block_mark = departures + DEPARTURES_BYTES * u64::from(needs.cluster > 1);
         let may_be_ring = |it: &Shared| it.role == Role::Tiles && !it.zeroed;
-        let roll_calls = block_mark + MARK_BYTES * u64::from(module.shared.values().any(may_be_ring));
+        let roll_calls =
+            block_mark + MARK_BYTES * u64::from(module.shared.values().any(may_be_ring));
         let warpgroups = match needs.group {
             Some(128) => module.max_threads.unwrap_or(1024).div_ceil(128),
             _ => 0,

@@ -279,33 +279,44 @@ impl Printer<'_> {
 
     /// An operand of an `asm`.
     pub fn bind(&self, modifier: &str, operand: Operand) -> String {
-        let class = match self.function.type_of(operand) {
+        format!(
+            "\"{modifier}{}\"({})",
+            self.class(operand),
+            self.operand(operand)
+        )
+    }
+
+    /// The letter for the kind of register that holds it.
+    fn class(&self, operand: Operand) -> char {
+        match self.function.type_of(operand) {
             Type::F32 => 'f',
             Type::F64 => 'd',
             Type::I16 => 'h',
             Type::I32 => 'r',
             _ => 'l',
-        };
-        format!("\"{modifier}{class}\"({})", self.operand(operand))
+        }
     }
 
     fn assembly(&self, id: AssemblyId, instruction: &Instruction) -> String {
         let assembly = &self.context.module.assembly[id];
         let (tied, inputs) = instruction.operands.split_at(assembly.tied);
-        let (mut starts, mut outputs) = (String::new(), Vec::new());
+        let (mut starts, mut operands) = (String::new(), Vec::new());
         for (position, &result) in instruction.results.iter().enumerate() {
             let start = tied.get(position);
             starts.extend(start.map(|&it| format!("{result} = {}; ", self.operand(it))));
-            // Without `&`, an output may share its register with an input that is read later.
-            outputs.push(self.bind(start.map_or("=&", |_| "+&"), result.into()));
+            operands.push(self.bind(start.map_or("=", |_| "+"), result.into()));
         }
-        let inputs = Vec::from_iter(inputs.iter().map(|&it| self.bind("", it)));
+        // An output may share its register with a plain input that is read later. NVRTC 12.0 has no `&` to
+        // forbid that, so each input is a copy that counts as an output too.
+        for (position, &input) in inputs.iter().enumerate() {
+            starts += &format!("auto in{position} = {}; ", self.operand(input));
+            operands.push(format!("\"+{}\"(in{position})", self.class(input)));
+        }
         format!(
-            "{starts}asm{}({} : {} : {}{});",
+            "{{ {starts}asm{}({} : {} :{}); }}",
             ["", " volatile"][usize::from(instruction.op.effects().pinned)],
             quoted(&assembly.labelled(id)),
-            outputs.join(", "),
-            inputs.join(", "),
+            operands.join(", "),
             ["", " : \"memory\""][usize::from(assembly.touches_memory)],
         )
     }

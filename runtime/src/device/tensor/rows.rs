@@ -84,7 +84,7 @@ where
     pub fn store(&self, to: ViewMut<'_, S, 1>, first: usize) {
         for index in each(M / 8) {
             let row = first.saturating_add((8 * index) | lane() as usize >> 2);
-            if lane() % 4 == 0 && row < to.len() {
+            if lane().is_multiple_of(4) && row < to.len() {
                 // SAFETY: it is an element of a view.
                 unsafe { crate::device::access::store(to.element([row]), self.values()[index]) };
             }
