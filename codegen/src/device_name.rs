@@ -13,12 +13,13 @@ pub enum Generic {
 
 /// The Itanium name of the kernel at `path`.
 ///
-/// Each parameter is the pieces of its type's name, in which `$n` is the nth generic parameter.
-pub fn device_name(path: &str, generics: &[Generic], parameters: &[&[&str]]) -> String {
+/// Each parameter is its type's name, and the outline in which the signature has it. That has `$n` for the
+/// nth generic parameter, the type of a constant where that is written, and otherwise `_` for each name.
+pub fn device_name(path: &str, generics: &[Generic], parameters: &[(&str, &str)]) -> String {
     let path: Vec<_> = path.split("::").map(str::to_owned).collect();
     let generics: Vec<_> = (generics.iter())
         .map(|generic| match *generic {
-            Generic::Type(name) => Argument::Type(cpp_type(name)),
+            Generic::Type(name) => Argument::Type(cpp_type(name, "_", &[])),
             Generic::Const(ty, value) => Argument::Value {
                 ty: builtin(ty).unwrap_or(Builtin::U64),
                 negative: value < 0 && ty != "u128",
@@ -29,8 +30,8 @@ pub fn device_name(path: &str, generics: &[Generic], parameters: &[&[&str]]) -> 
             },
         })
         .collect();
-    let parameters: Vec<_> = parameters.iter().map(|p| cpp_type(&p.concat())).collect();
-    mangle::function(&path, &generics, &parameters)
+    let parameters = (parameters.iter()).map(|(name, outline)| cpp_type(name, outline, &generics));
+    mangle::function(&path, &generics, &Vec::from_iter(parameters))
 }
 
 fn builtin(name: &str) -> Option<Builtin> {
@@ -53,79 +54,119 @@ fn builtin(name: &str) -> Option<Builtin> {
     })
 }
 
-fn parameter(name: &str) -> Option<usize> {
-    name.strip_prefix('$')?.parse().ok()
+/// The generic parameter that an outline is, and its argument.
+fn parameter<'a>(outline: &str, generics: &'a [Argument]) -> Option<(usize, &'a Argument)> {
+    let index = outline.strip_prefix('$')?.parse().ok()?;
+    Some((index, generics.get(index)?))
 }
 
-fn ours(name: &str, arguments: &[&str]) -> Type {
-    named(vec!["chevrons", name], arguments)
-}
-
-fn named(path: Vec<&str>, arguments: &[&str]) -> Type {
-    Type::Named {
-        path: path.into_iter().map(str::to_owned).collect(),
-        arguments: arguments.iter().map(|name| argument(name)).collect(),
-    }
-}
-
-/// A type's name does not say of what type its const arguments are.
-fn argument(name: &str) -> Argument {
-    let value = |ty, negative, magnitude| Argument::Value {
-        ty,
-        negative,
-        magnitude,
+/// The outlines of the types and constants in one. An alias can make them disagree with its name's.
+fn within(outline: &str) -> impl Iterator<Item = &str> {
+    let parts = match type_name::parse(outline) {
+        Name::Reference(to, _) | Name::Pointer(to, _) | Name::Slice(to) => vec![to],
+        Name::Array(element, len) => vec![element, len],
+        Name::Tuple(parts) | Name::Path(_, parts) => parts,
+        Name::Other => Vec::new(),
     };
-    if let Some(index) = name.strip_prefix('=').and_then(parameter) {
-        Argument::Parameter(index)
-    } else if let Ok(truth) = name.parse::<bool>() {
-        value(Builtin::Bool, false, truth.into())
-    } else if let Ok(magnitude) = name.parse() {
-        value(Builtin::U64, false, magnitude)
-    } else if let Ok(negative) = name.parse::<i128>() {
-        value(Builtin::I64, true, negative.unsigned_abs())
-    } else {
-        Argument::Type(cpp_type(name))
+    parts.into_iter().chain(std::iter::repeat("_"))
+}
+
+fn first_within(outline: &str) -> &str {
+    within(outline).next().unwrap_or("_")
+}
+
+/// A constant's likeliest type, whether it is below zero, and its distance from that.
+fn constant(name: &str) -> Option<(Builtin, bool, u128)> {
+    let letter = || {
+        name.strip_prefix('\'')?
+            .strip_suffix('\'')?
+            .parse::<char>()
+            .ok()
+    };
+    (name
+        .parse()
+        .ok()
+        .map(|it: bool| (Builtin::Bool, false, it.into())))
+    .or(name.parse().ok().map(|it| (Builtin::U64, false, it)))
+    .or(name
+        .parse()
+        .ok()
+        .map(|it: i128| (Builtin::I64, true, it.unsigned_abs())))
+    .or(letter().map(|it| (Builtin::Char32, false, it.into())))
+}
+
+/// A type's name does not say of what type its constants are, and no macro can ask. So only the outline can.
+fn argument(name: &str, outline: &str, generics: &[Argument]) -> Argument {
+    let Some((likeliest, negative, magnitude)) = constant(name) else {
+        return Argument::Type(cpp_type(name, outline, generics));
+    };
+    match parameter(outline, generics) {
+        Some((index, &Argument::Value { magnitude: own, .. })) if own == magnitude => {
+            Argument::Parameter(index)
+        }
+        _ => Argument::Value {
+            ty: builtin(outline).unwrap_or(likeliest),
+            negative,
+            magnitude,
+        },
     }
 }
 
-fn cpp_type(name: &str) -> Type {
-    if let Some(simple) =
-        (builtin(name).map(Type::Builtin)).or(parameter(name).map(Type::Parameter))
+fn cpp_type(name: &str, outline: &str, generics: &[Argument]) -> Type {
+    if let Some((index, Argument::Type(own))) = parameter(outline, generics)
+        && *own == cpp_type(name, "_", &[])
     {
-        return simple;
+        return Type::Parameter(index);
+    } else if let Some(builtin) = builtin(name) {
+        return Type::Builtin(builtin);
     }
+    let named = |path: &[&str], names: &[&str], outline| Type::Named {
+        path: path.iter().map(|&it| it.to_owned()).collect(),
+        arguments: (names.iter().zip(within(outline)))
+            .map(|(name, outline)| argument(name, outline, generics))
+            .collect(),
+    };
     match type_name::parse(name) {
         Name::Reference(to, mutable) | Name::Pointer(to, mutable) => match type_name::parse(to) {
-            Name::Slice(element) => ours("Slice", &[element]),
-            _ => Type::Pointer(pointee(to, mutable).into()),
+            Name::Slice(element) => {
+                named(&["chevrons", "Slice"], &[element], first_within(outline))
+            }
+            _ => Type::Pointer(pointee(to, mutable, first_within(outline), generics).into()),
         },
-        Name::Array(element, len) if parameter(len).is_some() => {
-            ours("Array", &[element, &format!("={len}")])
-        }
-        Name::Array(element, len) => ours("Array", &[element, len]),
-        Name::Tuple(fields) => ours(&format!("Tuple{}", fields.len()), &fields),
+        Name::Array(element, len) => named(&["chevrons", "Array"], &[element, len], outline),
+        Name::Tuple(fields) => named(
+            &["chevrons", &format!("Tuple{}", fields.len())],
+            &fields,
+            outline,
+        ),
         Name::Path(path, arguments) => {
             let mut segments = type_name::bare_path(path);
             segments.retain(|segment| !segment.is_empty());
             match segments[..] {
-                ["chevrons", .., last] => ours(last, &arguments),
-                _ => named(segments, &arguments),
+                ["chevrons", .., last] => named(&["chevrons", last], &arguments, outline),
+                _ => named(&segments, &arguments, outline),
             }
         }
-        Name::Slice(_) | Name::Other => named(vec![name], &[]),
+        Name::Slice(_) | Name::Other => named(&[name], &[], "_"),
     }
 }
 
 /// What a pointer points at, as C++ would declare it.
-fn pointee(name: &str, mutable: bool) -> Type {
+fn pointee(name: &str, mutable: bool, outline: &str, generics: &[Argument]) -> Type {
     let plain = match type_name::parse(name) {
+        _ if parameter(outline, generics).is_some() => cpp_type(name, outline, generics),
         Name::Array(element, len) => {
-            let value = || Length::Value(len.parse().unwrap_or(0));
-            let len = parameter(len).map_or_else(value, Length::Parameter);
-            return Type::Array(pointee(element, mutable).into(), len);
+            let len = match argument(len, within(outline).nth(1).unwrap_or("_"), generics) {
+                Argument::Parameter(index) => Length::Parameter(index),
+                _ => Length::Value(len.parse().unwrap_or(0)),
+            };
+            return Type::Array(
+                pointee(element, mutable, first_within(outline), generics).into(),
+                len,
+            );
         }
         Name::Tuple(fields) if fields.is_empty() => Type::Builtin(Builtin::Void),
-        _ => cpp_type(name),
+        _ => cpp_type(name, outline, generics),
     };
     match mutable {
         true => plain,

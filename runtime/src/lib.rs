@@ -1,4 +1,4 @@
-//! CUDA kernels in stable Rust.
+#![doc = include_str!("tour.md")]
 
 // Generated code names this crate, here as anywhere else.
 extern crate self as chevrons;
@@ -44,6 +44,7 @@ pub use device::{
     warpgroup,
 };
 pub use host::device::Device;
+pub use host::dlpack;
 pub use host::doctor::{Diagnosis, doctor};
 pub use host::event::Event;
 pub use host::foreign::{DeviceAddress, ForeignVariable, check_kernels};

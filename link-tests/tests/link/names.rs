@@ -22,6 +22,25 @@ fn compound(_pair: (u8, f64), _rows: &[[f32; 4]], _from: *const f32, _to: *mut f
 #[kernel]
 fn constants<const SHIFT: i32, const ON: bool>() {}
 
+#[derive(Clone, Copy)]
+struct Pair<A, B>(A, B);
+
+#[derive(Clone, Copy)]
+struct Ring<T, const N: i32, const MARK: char>(T);
+
+type Swapped<A, B> = Pair<B, A>;
+
+#[kernel]
+fn nested<T: Value, const N: i32>(
+    _pairs: &[Pair<T, f32>],
+    _ring: Ring<Pair<T, T>, N, 'x'>,
+    _view: View<T, 2>,
+) {
+}
+
+#[kernel]
+fn spelt<T: Value>(_ring: Ring<T, -3i32, 'é'>, _alias: Swapped<T, u8>, _rows: *const [T; 2]) {}
+
 #[kernel]
 fn größe() {}
 
@@ -32,6 +51,7 @@ template <class T> struct Slice {};
 template <class T> struct SliceMut {};
 template <class T, usize N> struct Array {};
 template <class A, class B> struct Tuple2 {};
+template <class T, usize D> struct View {};
 }
 namespace link::names {
 using namespace chevrons;
@@ -40,6 +60,10 @@ template <class T, usize N> __global__ void reduce(Slice<T>, SliceMut<T>, Array<
 __global__ void scalars(signed char, long long, usize, long long, unsigned __int128, bool, char32_t) {}
 __global__ void compound(Tuple2<unsigned char, double>, Slice<Array<float, 4>>, const float*, float*) {}
 template <int SHIFT, bool ON> __global__ void constants() {}
+template <class A, class B> struct Pair {};
+template <class T, int N, char32_t MARK> struct Ring {};
+template <class T, int N> __global__ void nested(Slice<Pair<T, float>>, Ring<Pair<T, T>, N, U'x'>, View<T, 2>) {}
+template <class T> __global__ void spelt(Ring<T, -3, 233>, Pair<unsigned char, short>, const T (*)[2]) {}
 __global__ void gr_U00F6__U00DF_e() {}
 }";
 
@@ -56,6 +80,8 @@ fn kernels_are_named_as_in_cpp_needs_nvrtc() {
         (kernel_of!(scalars), "scalars"),
         (kernel_of!(compound), "compound"),
         (kernel_of!(constants::<-3, true>), "constants<-3, true>"),
+        (kernel_of!(nested::<f32, -2>), "nested<float, -2>"),
+        (kernel_of!(spelt::<i16>), "spelt<short>"),
         (kernel_of!(größe), "gr_U00F6__U00DF_e"),
     ];
     let expressions = kernels.map(|(_, name)| format!("link::names::{name}"));

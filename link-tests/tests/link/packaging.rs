@@ -109,8 +109,19 @@ fn runs_with_the_dependency_renamed() {
 }
 
 #[test]
-fn has_no_clippy_warnings() {
-    from_git("linted", "chevrons").cargo(&["clippy", "--", "-Dwarnings"]);
+fn has_no_clippy_warnings_and_is_documented_as_it_was_written() {
+    let consumer = from_git("linted", "chevrons");
+    consumer.cargo(&["clippy", "--", "-Dwarnings"]);
+    let main = consumer.folder().join("src/main.rs");
+    let kernel = "#[chevrons::kernel] pub fn apply(_f: impl Fn(u8) -> u8) {}";
+    fs::write(&main, fs::read_to_string(&main).unwrap() + kernel).unwrap();
+    let messages = consumer.cargo(&["doc", "--no-deps", "--message-format=json"]);
+    let index = messages.split('"').rfind(|it| it.ends_with("index.html"));
+    let page = fs::read_to_string(index.unwrap().replace("index.html", "fn.apply.html")).unwrap();
+    assert!(
+        page.contains("fn apply(_f: impl ") && !page.contains("Launched"),
+        "{page}"
+    );
 }
 
 /// cudarc declares different entry points and types for each version of CUDA.

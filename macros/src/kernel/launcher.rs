@@ -148,8 +148,8 @@ impl<'a> Launcher<'a> {
             GenericParam::Lifetime(_) => quote!(),
         });
         let parameters = self.parameters.iter().map(|parameter| {
-            let pieces = signature::name_pieces(&parameter.ty, generics);
-            quote!(&[#(#pieces),*])
+            let (ty, outline) = (&parameter.ty, signature::outline(&parameter.ty, generics));
+            quote!((::core::any::type_name::<#ty>(), #outline))
         });
         quote!(#private::device_name(#path, &[#(#arguments),*], &[#(#parameters),*]))
     }

@@ -2,6 +2,7 @@
 //!
 //! A kernel `k` becomes a function `k` that cannot be called, and a struct `k` that follows it
 //! through `use`. The struct has the handle and the host stub, and stands for one instantiation.
+//! rustdoc gets the function as it was written.
 
 mod entry;
 mod launcher;
@@ -74,6 +75,7 @@ pub fn kernel(
             "without bounds checks a kernel is unsafe; declare it `unsafe fn`",
         );
     }
+    let mut as_written = function.sig.clone();
     let mut signature = signature::normalize(&mut function.sig)?;
     if let (Some(name), false) = (&options.name, signature.generics.params.is_empty()) {
         errors.on(
@@ -85,6 +87,7 @@ pub fn kernel(
     let parameters = signature::parameters(&signature, origin).map_err(|error| errors.push(error));
     signature::remove_marks(&mut signature);
     signature::remove_marks(&mut function.sig);
+    signature::remove_marks(&mut as_written);
     let (docs, mut attributes) = function
         .attrs
         .iter()
@@ -113,7 +116,8 @@ pub fn kernel(
     let alias = stub::alias(&launcher).map(|alias| quote!(#quiet use #name as #alias;));
     let (native, body) = (&function.sig, &function.block);
     Ok(quote! {
-        #(#docs)* #quiet #visibility #uncallable {}
+        #[cfg(doc)] #(#docs)* #visibility #as_written {}
+        #[cfg(not(doc))] #(#docs)* #quiet #visibility #uncallable {}
         #[doc(hidden)] #quiet #visibility struct #name #declaration
         #[doc(hidden)] #quiet impl #parameters #ty #bounds { #entry }
         const _: () = {

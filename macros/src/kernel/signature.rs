@@ -4,9 +4,10 @@ use crate::errors::Errors;
 use crate::generics;
 use crate::known;
 use crate::parameter::{Origin, Parameter, is_specialise};
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::Ident;
+use quote::format_ident;
 use syn::spanned::Spanned;
+use syn::{Expr, ExprLit, GenericArgument, Lit, PathArguments};
 use syn::{FnArg, GenericParam, Generics, Pat, ReturnType, Signature, Type, parse_quote};
 
 /// Gives each `impl Trait` parameter a name, and makes every named lifetime `'static`: the types
@@ -113,46 +114,51 @@ pub fn is_closure(ty: &Type, generics: &Generics) -> bool {
     });
     inline.chain(later.flatten()).any(|bound| {
         matches!(bound, syn::TypeParamBound::Trait(bound)
-            if bound.path.segments.last().is_some_and(|last| matches!(last.arguments, syn::PathArguments::Parenthesized(_))))
+            if bound.path.segments.last().is_some_and(|last| matches!(last.arguments, PathArguments::Parenthesized(_))))
     })
 }
 
-/// The pieces of a type's name, as expressions, with `$n` for the nth generic parameter.
-pub fn name_pieces(ty: &Type, generics: &Generics) -> Vec<TokenStream> {
-    let position = |name: &Ident| generics::names(generics).iter().position(|n| *n == name);
-    let text = |text: &str| vec![quote!(#text)];
-    let around = |open, inner: &Type, close: Vec<TokenStream>| {
-        [text(open), name_pieces(inner, generics), close].concat()
+/// The outline of a type as it is written, with `$n` for the nth generic parameter, the suffix for a
+/// literal that has one, and `_` for any other name.
+pub fn outline(ty: &Type, generics: &Generics) -> String {
+    let of = |ty: &Type| outline(ty, generics);
+    let parameter = |name: Option<&Ident>| {
+        let index = generics::names(generics)
+            .iter()
+            .position(|&it| Some(it) == name);
+        index.map_or("_".into(), |index| format!("${index}"))
     };
-    if let Some(element) = known::view_element(ty) {
-        return around("chevrons::SliceMut<", element, text(">"));
-    }
+    let constant = |value: &Expr| match value {
+        Expr::Path(name) => parameter(name.path.get_ident()),
+        Expr::Lit(ExprLit {
+            lit: Lit::Int(number),
+            ..
+        }) if !number.suffix().is_empty() => number.suffix().into(),
+        _ => "_".into(),
+    };
+    let argument = |it: &GenericArgument| match it {
+        GenericArgument::Type(ty) => Some(of(ty)),
+        GenericArgument::Const(value) => Some(constant(value)),
+        _ => None,
+    };
     match known::bare(ty) {
-        _ if let Some(index) = known::type_ident(ty).and_then(position) => {
-            text(&format!("${index}"))
-        }
-        Type::Reference(reference) if reference.mutability.is_some() => {
-            around("&mut ", &reference.elem, vec![])
-        }
-        Type::Reference(reference) => around("&", &reference.elem, vec![]),
-        Type::Slice(slice) => around("[", &slice.elem, text("]")),
-        Type::Ptr(pointer) if pointer.mutability.is_some() => {
-            around("*mut ", &pointer.elem, vec![])
-        }
-        Type::Ptr(pointer) => around("*const ", &pointer.elem, vec![]),
-        Type::Array(array)
-            if let syn::Expr::Path(len) = &array.len
-                && let Some(index) = len.path.get_ident().and_then(position) =>
+        Type::Reference(reference) => format!("&{}", of(&reference.elem)),
+        Type::Ptr(pointer) => format!("*const {}", of(&pointer.elem)),
+        Type::Slice(slice) => format!("[{}]", of(&slice.elem)),
+        Type::Array(array) => format!("[{}; {}]", of(&array.elem), constant(&array.len)),
+        Type::Tuple(tuple) => format!(
+            "({})",
+            Vec::from_iter(tuple.elems.iter().map(of)).join(", ")
+        ),
+        Type::Path(path)
+            if let Some(PathArguments::AngleBracketed(list)) =
+                path.path.segments.last().map(|it| &it.arguments) =>
         {
-            around("[", &array.elem, text(&format!("; ${index}]")))
+            format!(
+                "_<{}>",
+                Vec::from_iter(list.args.iter().filter_map(argument)).join(", ")
+            )
         }
-        Type::Tuple(tuple) => {
-            let fields = tuple
-                .elems
-                .iter()
-                .flat_map(|field| around("", field, text(",")));
-            [text("("), fields.collect(), text(")")].concat()
-        }
-        _ => vec![quote!(::core::any::type_name::<#ty>())],
+        _ => parameter(known::type_ident(ty)),
     }
 }

@@ -88,6 +88,12 @@ pub(crate) trait Backend: Resources + Any + Send + Sync {
         false
     }
 
+    /// The failures in replays of [other libraries' graphs](RawStream::join_capture) since the last call.
+    /// It must not wait.
+    fn take_replayed_failures(&self) -> Vec<Failure> {
+        Vec::new()
+    }
+
     fn synchronize(&self) -> Result<()>;
 }
 

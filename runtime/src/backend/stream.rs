@@ -48,6 +48,20 @@ pub(crate) trait RawStream: Transfer + Send + Sync {
     /// The parameters match the kernel, and the memory that they name is ready at this point.
     unsafe fn launch(&self, launch: &mut Launch<'_>) -> Result<Option<Box<Failure>>>;
 
+    /// Whether another library is capturing the stream.
+    fn is_captured(&self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Adds a launch to that capture, whatever its ticket.
+    ///
+    /// # Safety
+    ///
+    /// That of [`launch`](Self::launch), in each replay. The kernel does not print.
+    unsafe fn join_capture(&self, _launch: &mut Launch<'_>) -> Result<()> {
+        unreachable!("the stream is never captured")
+    }
+
     /// Moves the stream's one marker to the end of the work submitted so far.
     fn move_marker(&self) -> Result<Marker>;
 

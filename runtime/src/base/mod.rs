@@ -6,6 +6,7 @@ pub(crate) mod freeze;
 pub(crate) mod geometry;
 pub(crate) mod parallel;
 pub(crate) mod resident;
+pub(crate) mod seal;
 pub(crate) mod stack;
 pub(crate) mod start_up;
 pub(crate) mod sync;

@@ -1,6 +1,7 @@
 //! The closures that a launch takes.
 
 use crate::Value;
+use crate::base::seal::Seal;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
@@ -36,7 +37,10 @@ use std::ops::Deref;
     label = "not a `DeviceFn`",
     note = "wrap it, as in `device_fn!(move |x: f32| x * k)`, or bound the parameter by `Fn(..) + Value` instead"
 )]
-pub trait DeviceFn: Value + Deref<Target: Value> {}
+pub trait DeviceFn: Value + Deref<Target: Value> {
+    #[doc(hidden)]
+    const SEALED: Seal;
+}
 
 /// A closure from `device_fn!`.
 #[derive(Clone, Copy)]
@@ -52,7 +56,9 @@ impl<F> Deref for Marked<F> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<F: Value> DeviceFn for Marked<F> {}
+impl<F: Value> DeviceFn for Marked<F> {
+    const SEALED: Seal = Seal;
+}
 
 /// An argument for a parameter of type `F`, which is bounded by `Fn`. rustc infers the `Kind`.
 #[diagnostic::on_unimplemented(

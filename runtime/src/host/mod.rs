@@ -1,6 +1,7 @@
 //! The fifth layer: the objects that a host program holds, and the order of their work.
 
 pub(crate) mod device;
+pub mod dlpack;
 pub(crate) mod doctor;
 pub(crate) mod event;
 pub(crate) mod foreign;

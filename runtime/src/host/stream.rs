@@ -2,7 +2,7 @@
 
 use crate::host::interop;
 use crate::host::order::{Lease, Queue, thread};
-use crate::{Device, Result};
+use crate::{Device, Error, ErrorKind, Result};
 use std::any::Any;
 use std::fmt;
 
@@ -88,6 +88,14 @@ impl Stream {
     pub(crate) fn queue(&self) -> Result<&'static Queue> {
         self.queue
             .map_or_else(|| interop::per_thread_queue(self.device), Ok)
+    }
+
+    /// The queue, for memory that any thread may come to give back there.
+    pub(crate) fn lasting_queue(&self) -> Result<&'static Queue> {
+        self.queue.ok_or_else(|| {
+            let message = "memory cannot be lent in the per-thread stream, which is another in each thread: use a stream of its own";
+            Error::new(ErrorKind::InvalidArgument, message)
+        })
     }
 
     /// The queue, if it is the same for every thread.

@@ -1,6 +1,8 @@
-//! Events, copies, pinned and split buffers, graphs, and work that is shared with cudarc.
+//! Events, copies, pinned and split buffers, graphs, and work that is shared with other libraries.
 
+mod adopted;
 mod copies;
+mod dlpack;
 mod events;
 mod failures;
 mod flat;

@@ -117,7 +117,7 @@ fn work_during_a_capture() -> Outcome {
             ours.record().map(drop),
             graph.launch_in(&ours),
         ] {
-            assert_error(refused, InvalidArgument, &["cudarc is capturing"]);
+            assert_error(refused, InvalidArgument, &["is capturing the stream"]);
         }
         assert!(catch_unwind(AssertUnwindSafe(|| drop(x.device_ptr(&theirs)))).is_err());
         theirs.end_capture(

@@ -146,6 +146,9 @@ entry_points! {
     cuStreamCreate(*mut CUstream, c_uint);
     cuStreamDestroy_v2(CUstream);
     cuStreamEndCapture(CUstream, *mut CUgraph);
+    cuStreamGetCaptureInfo_v2(
+        CUstream, *mut CUstreamCaptureStatus, *mut u64, *mut c_void, *mut c_void, *mut c_void
+    );
     cuStreamIsCapturing(CUstream, *mut CUstreamCaptureStatus);
     cuStreamQuery(CUstream);
     cuStreamSynchronize(CUstream);
@@ -161,4 +164,5 @@ entry_points! {
         *const CUDA_RESOURCE_VIEW_DESC
     );
     cuTexObjectDestroy(CUtexObject);
+    cuThreadExchangeStreamCaptureMode(*mut CUstreamCaptureMode);
 }

@@ -1,13 +1,14 @@
 //! One GPU.
 
 use super::driver::{self, call};
+use super::joined::Captures;
 use super::module::Module;
 use super::pool::Pool;
 use super::slab::Slabs;
 use super::stream::CudaStream;
 use crate::backend::limits::{DEFAULT_SHARED_BYTES, PARAMETER_BYTES};
 use crate::backend::{Backend, Capabilities, Format, Function, RawImage, RawModule, RawStream};
-use crate::backend::{Descriptor, TensorLayout};
+use crate::backend::{Descriptor, Failure, TensorLayout};
 use crate::compile::nvrtc::{Output, Platform, Version};
 use crate::{Error, ErrorKind, Result};
 use cudarc::driver::sys::{
@@ -33,6 +34,7 @@ pub(crate) struct Gpu {
     /// Waiting for the whole device fails while a stream is capturing, and spoils the capture.
     pub(super) capturing: RwLock<super::graph::Prologue>,
     pub(super) slabs: Slabs,
+    pub(super) joined: Captures,
 }
 
 // SAFETY: any thread may use a context.
@@ -90,6 +92,7 @@ impl Gpu {
             device,
             capturing: RwLock::default(),
             slabs: Slabs::default(),
+            joined: Captures::default(),
         };
         let has_pools = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0;
         // SAFETY: the device and the pointer are valid.
@@ -229,6 +232,10 @@ impl Backend for Gpu {
 
     fn has_new_failures(&self) -> bool {
         self.slabs.take_alarm()
+    }
+
+    fn take_replayed_failures(&self) -> Vec<Failure> {
+        self.joined.take_failures()
     }
 
     fn synchronize(&self) -> Result<()> {

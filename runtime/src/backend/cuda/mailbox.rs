@@ -67,6 +67,8 @@ pub(super) struct Desk {
 impl Desk {
     /// Where the number of the running replay is.
     pub const REPLAY: usize = offset_of!(Desk, replay);
+    /// The words of 32 bits that name the latest launches, from its start.
+    pub const LATEST_WORDS: usize = offset_of!(Desk, listed) / 4;
 
     pub fn of(ring: Mapped) -> Desk {
         Desk {
@@ -106,7 +108,7 @@ pub(super) fn words_for(program: &Program) -> usize {
 pub(super) struct Mailbox {
     ring: Mapped,
     /// The address of its [`Desk`].
-    desk: u64,
+    pub desk: u64,
     read: Mutex<Read>,
     replays: Mutex<Replays>,
     printed: Mutex<Option<Printed>>,
@@ -136,7 +138,7 @@ impl Mailbox {
     pub unsafe fn new(gpu: &Gpu) -> Result<&'static Mailbox> {
         // SAFETY: the context is current, and the memory is as large as a ring.
         let (ring, desk) = unsafe {
-            let (ring, desk, alarm) = gpu.slabs.take_ring()?;
+            let (ring, desk, alarm) = Gpu::beside_captures(|| gpu.slabs.take_ring())?;
             (ring.pointer::<u8>()).write_bytes(0, offset_of!(Ring, words));
             (*ring.pointer::<Ring>()).alarm = alarm;
             (ring, desk)

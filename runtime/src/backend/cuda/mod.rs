@@ -6,6 +6,7 @@ mod event;
 mod gpu;
 mod graph;
 mod image;
+mod joined;
 mod mailbox;
 mod module;
 mod pool;

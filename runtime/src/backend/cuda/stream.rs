@@ -40,9 +40,15 @@ impl CudaStream {
     /// A stream to capture in, whose kernels report to this one. The caller destroys its handle.
     pub fn twin(&self) -> Result<CudaStream> {
         self.gpu.bind()?;
-        let mut twin = CudaStream::bare(self.gpu);
-        (twin.mailbox, twin.graph) = (self.mailbox, IN_A_GRAPH);
-        twin.with_new_handle()
+        self.in_a_graph(ptr::null_mut(), self.mailbox())
+            .with_new_handle()
+    }
+
+    /// A stream of the same GPU, whose launches are captured.
+    pub fn in_a_graph(&self, stream: CUstream, mailbox: &'static Mailbox) -> CudaStream {
+        let mut made = CudaStream::bare(self.gpu);
+        (made.stream, made.mailbox, made.graph) = (stream, Some(mailbox), IN_A_GRAPH);
+        made
     }
 
     #[inline(always)]
@@ -58,19 +64,6 @@ impl CudaStream {
             self.refuse_outside_capture()?;
         }
         self.gpu.bind()
-    }
-
-    /// Whether another library is capturing the stream.
-    pub fn is_captured(&self) -> Result<bool> {
-        const NONE: sys::CUstreamCaptureStatus =
-            sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
-        let mut status = NONE;
-        if self.is_exposed.load(Relaxed) {
-            self.gpu.bind()?;
-            // SAFETY: the stream is live, and the pointer is valid.
-            unsafe { call!(cuStreamIsCapturing(self.stream, &mut status))? };
-        }
-        Ok(status != NONE)
     }
 
     fn with_new_handle(mut self) -> Result<CudaStream> {
@@ -178,7 +171,7 @@ impl CudaStream {
     }
 
     fn reserve(&self, bytes: usize) -> Result<u64> {
-        self.gpu.bind()?;
+        self.enter()?;
         let mut address = 0;
         // SAFETY: the context is current, and the pointer is valid.
         unsafe {
@@ -294,6 +287,23 @@ impl RawStream for CudaStream {
             started.or_else(|error| self.start_again(launch, error))?;
         }
         Ok(None)
+    }
+
+    fn is_captured(&self) -> Result<bool> {
+        const NONE: sys::CUstreamCaptureStatus =
+            sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
+        let mut status = NONE;
+        if self.is_exposed.load(Relaxed) {
+            self.gpu.bind()?;
+            // SAFETY: the stream is live, and the pointer is valid.
+            unsafe { call!(cuStreamIsCapturing(self.stream, &mut status))? };
+        }
+        Ok(status != NONE)
+    }
+
+    unsafe fn join_capture(&self, launch: &mut Launch<'_>) -> Result<()> {
+        // SAFETY: the contract is the same.
+        unsafe { self.join(launch) }
     }
 
     fn move_marker(&self) -> Result<Marker> {

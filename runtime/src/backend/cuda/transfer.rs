@@ -5,7 +5,7 @@ use super::driver::call;
 use super::event::TimedEvent;
 use super::graph::CudaGraph;
 use super::stream::CudaStream;
-use crate::backend::{Marker, Place, RawEvent, RawGraph, Submit, Transfer, doublings};
+use crate::backend::{Marker, Place, RawEvent, RawGraph, RawStream, Submit, Transfer, doublings};
 use crate::{Error, ErrorKind, Result};
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
@@ -99,8 +99,8 @@ impl Transfer for CudaStream {
         if !self.is_captured()? {
             return Ok(());
         }
-        let message = "cudarc is capturing the stream, and its graph could not keep buffers alive \
-                       or in order: use `Graph::capture`";
+        let message = "another library is capturing the stream, and only a launch can join that: do this \
+                       before the capture, or use `Graph::capture`";
         Err(Error::new(ErrorKind::InvalidArgument, message))
     }
 

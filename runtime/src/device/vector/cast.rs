@@ -2,6 +2,7 @@
 
 use super::{Lane, Vector};
 use crate::SliceMut;
+use crate::base::seal::Seal;
 use crate::device::layout;
 use crate::device::marker::{self, on_device};
 use std::slice;
@@ -54,6 +55,9 @@ impl<'a, T: Lane<N>, const N: usize> SliceMut<'a, Vector<T, N>> {
 
 /// Gives a `&[T]` the `as_vectors` that a [`SliceMut`] has. [`Vector`] has an example.
 pub trait AsVectors<'a, T> {
+    #[doc(hidden)]
+    const SEALED: Seal;
+
     /// The elements as [`Vector`]s of `N`, and the few that are left over.
     ///
     /// # Panics
@@ -67,6 +71,8 @@ pub trait AsVectors<'a, T> {
 }
 
 impl<'a, T> AsVectors<'a, T> for &'a [T] {
+    const SEALED: Seal = Seal;
+
     #[inline]
     fn as_vectors<const N: usize>(self) -> (&'a [Vector<T, N>], &'a [T])
     where
@@ -81,12 +87,17 @@ impl<'a, T> AsVectors<'a, T> for &'a [T] {
 
 /// Gives a slice of [`Vector`]s the `as_scalars` that a [`SliceMut`] has.
 pub trait AsScalars<'a, T> {
+    #[doc(hidden)]
+    const SEALED: Seal;
+
     /// The lanes of all the vectors.
     #[allow(clippy::wrong_self_convention, reason = "`Self` is a reference")]
     fn as_scalars(self) -> &'a [T];
 }
 
 impl<'a, T: Lane<N>, const N: usize> AsScalars<'a, T> for &'a [Vector<T, N>] {
+    const SEALED: Seal = Seal;
+
     #[inline]
     fn as_scalars(self) -> &'a [T] {
         // SAFETY: a vector has the bytes of its lanes.

@@ -4,7 +4,7 @@ use crate::device::marker::{bad_index, view_offset};
 use crate::device::unrolled::unrolled;
 use std::ops::Range;
 
-/// No two indices lead to the same element.
+/// In a view that can be written, no two indices lead to the same element.
 #[derive(Clone, Copy)]
 pub(crate) struct Axes<const D: usize> {
     pub shape: [usize; D],

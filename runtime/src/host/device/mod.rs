@@ -11,6 +11,7 @@ use crate::Result;
 use crate::backend::cpu;
 use crate::backend::cuda;
 use crate::backend::{Backend, Capabilities};
+use crate::base::environment::{self, DeviceName};
 use crate::base::sync::lock;
 use crate::host::order::{self, Queues};
 use std::cell::Cell;
@@ -190,6 +191,20 @@ impl Device {
         drop(opened);
         order::report_at_exit(device);
         device
+    }
+
+    /// The CPU device that this thread or the environment has chosen, or else the plain one.
+    pub(crate) fn for_host_memory() -> Result<Device> {
+        Ok(
+            match (
+                CURRENT.get().filter(|it| it.is_native()),
+                environment::device()?,
+            ) {
+                (Some(current), _) => current,
+                (None, Some(DeviceName::Checked)) => Device::checked_cpu(),
+                (None, _) => Device::cpu(),
+            },
+        )
     }
 
     /// Whether this thread has it as its current device already.

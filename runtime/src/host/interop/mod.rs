@@ -1,4 +1,4 @@
-//! Contexts, streams and memory shared with cudarc, without copies.
+//! Contexts, streams and memory shared with cudarc and other libraries, without copies.
 
 mod arguments;
 mod bridge;

@@ -188,11 +188,12 @@ impl LoadedKernel {
             return Err(Error::new(ErrorKind::InvalidLaunch, message));
         }
         let is_at_risk = |(_, used): &&Named<'_>| {
-            used.writes && used.lent.is_some_and(|lent| lent.ends_within_word)
+            used.writes
+                && (used.lent).map_or(used.allocation.ends_within_word(), |it| it.ends_within_word)
         };
         uses.iter().find(is_at_risk).map_or(Ok(()), |(name, _)| {
             let message = format!(
-                "{cause}, but `{name}` is cudarc's memory and does not end at a multiple of \
+                "{cause}, but `{name}` is another library's memory and does not end at a multiple of \
                  {ATOMIC_WORD_BYTES} bytes: make it longer, or use a `Buffer`"
             );
             Err(Error::new(ErrorKind::InvalidArgument, message))

@@ -3,6 +3,7 @@
 use super::limits;
 use crate::Stream;
 use crate::backend::Shape;
+use crate::base::seal::Seal;
 
 /// A primitive integer of any type, as one dimension of a launch or as its shared bytes.
 ///
@@ -21,6 +22,9 @@ use crate::backend::Shape;
 )]
 pub trait Integer: Copy {
     #[doc(hidden)]
+    const SEALED: Seal;
+
+    #[doc(hidden)]
     fn widen(self) -> i128;
 }
 
@@ -38,6 +42,9 @@ pub trait Integer: Copy {
 )]
 pub trait Dims: Copy {
     #[doc(hidden)]
+    const SEALED: Seal;
+
+    #[doc(hidden)]
     fn extents(self) -> [i128; 3];
 }
 
@@ -45,6 +52,8 @@ macro_rules! integers {
     ($($name:ty)*) => {$(
         #[diagnostic::do_not_recommend]
         impl Integer for $name {
+            const SEALED: Seal = Seal;
+
             #[inline]
             fn widen(self) -> i128 {
                 i128::try_from(self).unwrap_or(i128::MAX)
@@ -57,6 +66,8 @@ integers!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
 
 #[diagnostic::do_not_recommend]
 impl<X: Integer> Dims for X {
+    const SEALED: Seal = Seal;
+
     #[inline]
     fn extents(self) -> [i128; 3] {
         [self.widen(), 1, 1]
@@ -65,6 +76,8 @@ impl<X: Integer> Dims for X {
 
 #[diagnostic::do_not_recommend]
 impl<X: Integer, Y: Integer> Dims for (X, Y) {
+    const SEALED: Seal = Seal;
+
     #[inline]
     fn extents(self) -> [i128; 3] {
         [self.0.widen(), self.1.widen(), 1]
@@ -73,6 +86,8 @@ impl<X: Integer, Y: Integer> Dims for (X, Y) {
 
 #[diagnostic::do_not_recommend]
 impl<X: Integer, Y: Integer, Z: Integer> Dims for (X, Y, Z) {
+    const SEALED: Seal = Seal;
+
     #[inline]
     fn extents(self) -> [i128; 3] {
         [self.0.widen(), self.1.widen(), self.2.widen()]

@@ -54,7 +54,7 @@ pub(super) unsafe fn submit(
             thread::latest_default_queue().filter(|it| !uses.is_empty() || it.0.is_current())?
         }
     };
-    if capture::is_under_way() {
+    if capture::is_under_way() || queue.is_adopted() {
         return None;
     }
     let Sizes::Ordinary(shape, threads) = &config.sizes else {

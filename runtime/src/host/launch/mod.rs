@@ -1,6 +1,7 @@
 //! The path of a launch. Once the kernel is loaded it allocates nothing, and it locks only
-//! a `Stream`, variables, cudarc's memory and buffers that a graph holds.
+//! a `Stream`, the ledger for an adopted stream, variables, cudarc's memory and buffers that a graph holds.
 
+mod adopted;
 pub(crate) mod arguments;
 pub(crate) mod composite;
 mod config;
@@ -99,8 +100,28 @@ unsafe fn submit(
         }
         .map_err(failed);
     }
-    let queue = (config.stream).map_or_else(|| thread::default_queue(device), Stream::queue);
-    let queue = queue.map_err(failed)?;
+    let default = || Ok(adopted::home(thread::default_queue(device)?, uses));
+    let queue = config
+        .stream
+        .map_or_else(default, Stream::queue)
+        .map_err(failed)?;
+    if queue.is_adopted() {
+        let earlier = |error: Error| failed(error.context("an earlier launch has failed"));
+        queue.take_news().deliver().map_err(earlier)?;
+        if queue.raw.is_captured().map_err(failed)? {
+            let mut launch = Launch {
+                function: &loaded.function,
+                shape: &shape,
+                ticket: 0,
+                is_quick,
+                parameters,
+                native,
+            };
+            // SAFETY: the contract is the same.
+            return unsafe { adopted::join_capture(queue, loaded, uses, &mut launch) }
+                .map_err(failed);
+        }
+    }
     let mut start = |ticket| {
         let mut launch = Launch {
             function: &loaded.function,
@@ -133,7 +154,11 @@ unsafe fn submit(
         None => with_foreign(uses),
         Some(variables) => variables.hold(uses, &mut with_foreign),
     }
-    .map_err(failed)
+    .map_err(failed)?;
+    match queue.is_adopted() && device.is_native() {
+        true => queue.take_news().deliver(),
+        false => Ok(()),
+    }
 }
 
 /// The version that runs a launch, unless it has no blocks to run.

@@ -49,6 +49,12 @@ enum Owned {
         bytes: usize,
     },
     Other(Box<dyn Any + Send + Sync>),
+    /// Another library's, whose uses of it are in `home`.
+    Borrowed {
+        home: &'static Queue,
+        bytes: usize,
+        owner: Box<dyn Any + Send + Sync>,
+    },
 }
 
 impl Allocation {
@@ -129,13 +135,27 @@ impl Allocation {
         Allocation::of(device, Self::MIN_ALIGNMENT as u64, Owned::Other(owner))
     }
 
+    /// Orders the uses of another library's memory, after all that is in `home` and before all that is put
+    /// there once it has been dropped.
+    pub fn borrow(
+        device: Device,
+        address: u64,
+        bytes: usize,
+        home: &'static Queue,
+        owner: Box<dyn Any + Send + Sync>,
+    ) -> Arc<Allocation> {
+        let allocation = Allocation::of(device, address, Owned::Borrowed { home, bytes, owner });
+        allocation.history.note(home, home.stamp(), true);
+        allocation
+    }
+
     fn of(device: Device, address: u64, owned: Owned) -> Arc<Allocation> {
         Arc::new_cyclic(|whole| Allocation {
             device,
             address,
             history: History::new(),
             lineage: Lineage::new(),
-            sharing: Sharing::of_whole(whole.clone()),
+            sharing: Sharing::of_whole(whole.clone(), matches!(owned, Owned::Borrowed { .. })),
             loans: Loans::default(),
             borrows: Borrows::default(),
             owned,
@@ -160,6 +180,23 @@ impl Allocation {
 
     pub fn is_pinned(&self) -> bool {
         matches!(self.whole().owned, Owned::Pinned { .. })
+    }
+
+    /// The queue in which it was borrowed, if it was.
+    pub fn home(&self) -> Option<&'static Queue> {
+        match self.whole().owned {
+            Owned::Borrowed { home, .. } => Some(home),
+            _ => None,
+        }
+    }
+
+    /// Whether its last bytes share a word of a GPU's with bytes that may not be allocated.
+    pub fn ends_within_word(&self) -> bool {
+        let Owned::Borrowed { bytes, .. } = self.whole().owned else {
+            return false;
+        };
+        !self.device.is_native()
+            && !(self.address as usize + bytes).is_multiple_of(ATOMIC_WORD_BYTES)
     }
 
     /// Copies from the host, after all earlier uses, and waits.
@@ -236,6 +273,11 @@ impl Drop for Allocation {
                 if have_ended(returned.and_then(|()| self.history.prepare(queue, true))) {
                     // SAFETY: every use has finished or comes earlier in this queue.
                     let _ = unsafe { queue.raw.free(base, bytes) };
+                }
+            }
+            Owned::Borrowed { home, owner, .. } => {
+                if !have_ended(returned.and_then(|()| self.history.prepare(home, true))) {
+                    std::mem::forget(owner)
                 }
             }
             owned if !have_ended(returned.and_then(|()| self.history.finish(true))) => {

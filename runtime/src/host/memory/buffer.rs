@@ -34,11 +34,9 @@ pub struct Buffer<T> {
 
 impl<T> Buffer<T> {
     pub(super) fn allocate(device: Device, len: usize, memory: Memory) -> Result<Buffer<T>> {
-        let buffer = Buffer {
-            allocation: Allocation::new(device, Layout::new::<T>(), type_name::<T>(), len, memory)?,
-            len,
-            elements: PhantomData,
-        };
+        let allocation =
+            Allocation::new(device, Layout::new::<T>(), type_name::<T>(), len, memory)?;
+        let buffer = Buffer::around(allocation, len);
         if memory != Memory::Unset && capture::is_under_way() {
             transfer::zero(buffer.raw(true), size_of::<T>())?;
         }
@@ -49,10 +47,22 @@ impl<T> Buffer<T> {
     ///
     /// `U` has the layout of `T`, and the elements are valid as that.
     pub(super) unsafe fn retype<U>(self) -> Buffer<U> {
+        Buffer::around(self.allocation, self.len)
+    }
+
+    /// # Safety
+    ///
+    /// The bytes are read only where they are initialised, and stay valid `T`s.
+    pub(crate) unsafe fn into_bytes(self) -> Buffer<u8> {
+        Buffer::around(self.allocation, self.len * size_of::<T>())
+    }
+
+    pub(super) fn around(allocation: Arc<Allocation>, len: usize) -> Buffer<T> {
+        let elements = PhantomData;
         Buffer {
-            allocation: self.allocation,
-            len: self.len,
-            elements: PhantomData,
+            allocation,
+            len,
+            elements,
         }
     }
 

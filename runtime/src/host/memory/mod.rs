@@ -2,6 +2,7 @@
 
 mod allocation;
 mod argument;
+mod borrowed;
 mod buffer;
 mod copy;
 mod items;

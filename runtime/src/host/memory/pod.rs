@@ -1,6 +1,7 @@
 //! Buffers of `bytemuck`'s plain old data, such as the vectors of `glam`.
 
 use super::allocation::Memory;
+use crate::base::seal::Seal;
 use crate::{Buffer, BufferSliceMut, BufferViewMut, Device, Result, Storable};
 use bytemuck::Pod;
 
@@ -25,6 +26,9 @@ use bytemuck::Pod;
 /// # Ok::<(), chevrons::Error>(())
 /// ```
 pub trait PodBuffer<T>: Sized {
+    #[doc(hidden)]
+    const SEALED: Seal;
+
     /// Like [`Buffer::zeroed`].
     fn zeroed(len: usize) -> Result<Self>;
 
@@ -33,6 +37,8 @@ pub trait PodBuffer<T>: Sized {
 }
 
 impl<T: Pod + Storable> PodBuffer<T> for Buffer<T> {
+    const SEALED: Seal = Seal;
+
     fn zeroed(len: usize) -> Result<Buffer<T>> {
         Buffer::allocate(Device::current()?, len, Memory::Zeroed)
     }

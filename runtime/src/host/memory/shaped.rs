@@ -1,7 +1,9 @@
 //! Buffers as arrays of several dimensions.
 
 use crate::device::view::{Axes, Misfit, parts};
-use crate::{Buffer, BufferSlice, BufferSliceMut, Element, Error, ErrorKind, Result, Storable};
+use crate::{
+    Buffer, BufferSlice, BufferSliceMut, Device, Element, Error, ErrorKind, Result, Storable,
+};
 use std::marker::PhantomData;
 
 /// A buffer as an array of `D` dimensions, or a part of one, from [`Buffer::view`]. A launch takes
@@ -45,6 +47,11 @@ impl<T, const D: usize> Clone for BufferView<'_, T, D> {
 impl<T, const D: usize> Copy for BufferView<'_, T, D> {}
 
 impl<'a, T, const D: usize> BufferView<'a, T, D> {
+    /// The device that holds the memory.
+    pub fn device(&self) -> Device {
+        self.memory.device()
+    }
+
     fn part<const E: usize>(self, offset: usize, axes: Axes<E>) -> BufferView<'a, T, E> {
         let memory = match axes.span() {
             0 => self.memory.slice(..0),

@@ -25,6 +25,8 @@ const HAS_PARTS: u8 = 2;
 /// Only a whole has this. It outlasts the last sharer until the whole is next used, since until
 /// then parts may be in use whose own histories are out of date.
 const IS_SHARED: u8 = 4;
+/// It keeps a launch off the fast path, which would not look for the memory's own stream.
+const IS_BORROWED: u8 = 8;
 
 pub(super) struct Sharing {
     flags: AtomicU8,
@@ -44,9 +46,9 @@ struct Parts {
 }
 
 impl Sharing {
-    pub fn of_whole(whole: Weak<Allocation>) -> Sharing {
+    pub fn of_whole(whole: Weak<Allocation>, is_borrowed: bool) -> Sharing {
         Sharing {
-            flags: AtomicU8::new(0),
+            flags: AtomicU8::new(IS_BORROWED * u8::from(is_borrowed)),
             whole,
             gate: Mutex::new(()),
             sharers: AtomicUsize::new(0),
@@ -57,7 +59,7 @@ impl Sharing {
     pub fn of_part(&self) -> Sharing {
         Sharing {
             flags: AtomicU8::new(IS_PART),
-            ..Sharing::of_whole(self.whole.clone())
+            ..Sharing::of_whole(self.whole.clone(), false)
         }
     }
 

@@ -99,7 +99,7 @@ impl<'a, T> BufferSlice<'a, T> {
     /// # Safety
     ///
     /// The same bytes are `len` aligned `U`s, and any `U` written there leaves valid `T`s.
-    pub(super) unsafe fn retype<U>(self, len: usize) -> BufferSlice<'a, U> {
+    pub(crate) unsafe fn retype<U>(self, len: usize) -> BufferSlice<'a, U> {
         let mut raw = self.raw;
         raw.len = len as u64;
         BufferSlice {
@@ -196,7 +196,7 @@ impl<'a, T> BufferSliceMut<'a, T> {
     /// # Safety
     ///
     /// Nothing else reaches `part` for its lifetime.
-    pub(super) unsafe fn exclusive(part: BufferSlice<'a, T>) -> Self {
+    pub(crate) unsafe fn exclusive(part: BufferSlice<'a, T>) -> Self {
         BufferSliceMut(part, PhantomData)
     }
 

@@ -1,6 +1,6 @@
 //! Prints what no wait has reported, and the profile, when the process exits or the library unloads.
 
-use super::{Kind, Queue, Report, ledger};
+use super::{Kind, Queue, Report, ledger, sentry};
 use crate::base::error::warn;
 use crate::base::resident::stay_loaded;
 use crate::host::profile;
@@ -89,6 +89,7 @@ fn finish_launches() -> Vec<&'static Queue> {
 }
 
 extern "C" fn report() {
+    sentry::stop();
     let finished = finish_launches();
     for queue in &finished {
         // They have finished, and a call to the driver could block behind a kernel that has not.

@@ -19,6 +19,7 @@ mod lineage;
 mod queue;
 mod queues;
 mod report;
+mod sentry;
 pub(crate) mod thread;
 mod turn;
 

@@ -1,7 +1,7 @@
 //! A backend's stream, with the counters that ordering needs.
 
 use super::journal::Journal;
-use super::{Report, ledger};
+use super::{Report, ledger, sentry, thread};
 use crate::backend::{Backend, Failure, Marker, RawStream};
 use crate::base::sync::lock;
 use crate::{Device, Result};
@@ -44,6 +44,8 @@ pub(crate) struct Queue {
     pub(super) turns: Mutex<()>,
     /// Whether only one thread gives it work, and so needs no lock for its turn.
     is_private: AtomicBool,
+    /// Whether its stream is another library's, whose waits report no panic.
+    is_adopted: AtomicBool,
     /// The work with earlier tickets was that of earlier holders.
     first_ticket: AtomicU64,
     /// All work with a ticket before this one has finished.
@@ -81,6 +83,7 @@ impl Queue {
             journal: Journal::new(),
             turns: Mutex::new(()),
             is_private: AtomicBool::new(false),
+            is_adopted: AtomicBool::new(false),
             first_ticket: AtomicU64::new(0),
             finished_tickets: AtomicU64::new(0),
             printed_tickets: AtomicU64::new(0),
@@ -107,13 +110,37 @@ impl Queue {
             self.raw.wait_for(marker)?;
         }
         self.is_private.store(is_private, Relaxed);
+        self.is_adopted.store(false, Relaxed);
         self.first_ticket.store(self.journal.head(), Relaxed);
         Ok(())
     }
 
     #[inline]
-    pub(super) fn is_private(&self) -> bool {
+    pub fn is_private(&self) -> bool {
         self.is_private.load(Relaxed)
+    }
+
+    /// Has its panics printed, and reported by launches, for as long as its holder has it.
+    pub fn adopt(&'static self) -> Result<&'static Queue> {
+        if !self.is_adopted() && self.backend.capabilities().native.is_none() {
+            sentry::start()?;
+        }
+        self.is_adopted.store(true, Relaxed);
+        Ok(self)
+    }
+
+    #[inline]
+    pub fn is_adopted(&self) -> bool {
+        self.is_adopted.load(Relaxed)
+    }
+
+    /// The failures that are known of this thread's launches in the device's adopted queues, and of other
+    /// libraries' graphs. Another thread's are left for it, as its waits would otherwise miss them.
+    pub fn take_news(&self) -> Report {
+        Report::new(
+            ledger::take_adopted(self.device, thread::number()),
+            Vec::new(),
+        )
     }
 
     pub(super) fn first_ticket(&self) -> u64 {
@@ -277,7 +304,10 @@ pub(crate) struct Launched {
 impl Launched {
     /// The work must have finished.
     pub fn take_failures(&self) -> Report {
-        let failures = ledger::take_for_tickets(self.queue, self.tickets.clone());
+        let mut failures = ledger::take_for_tickets(self.queue, self.tickets.clone());
+        if self.queue.is_adopted() {
+            failures.extend(ledger::take_replayed(self.queue.device));
+        }
         Report::new(failures, vec![self.queue])
     }
 }

@@ -9,13 +9,16 @@
 mod follow;
 mod pending;
 mod ranges;
+mod replayed;
 mod tidy;
 
 use super::{Queue, Report};
 use crate::backend::{Backend, Failure};
+use crate::base::error::warn;
 use crate::base::sync::lock;
-use pending::Pending;
+use pending::{Failed, Pending};
 use ranges::Ranges;
+use replayed::Replayed;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
@@ -34,6 +37,9 @@ struct Ledger {
     /// to stop. It has room for all, and is otherwise empty.
     merging: BinaryHeap<Reverse<(u64, usize, u64, u64)>>,
     pending: Pending,
+    replayed: Replayed,
+    /// What is to be printed once the lock has been let go.
+    news: Vec<String>,
     dependencies: Dependencies,
     /// How many more failures and dependent buffers there can be before it is tidied.
     allowance: isize,
@@ -83,6 +89,8 @@ static LEDGER: Mutex<Ledger> = Mutex::new(Ledger {
     arrived: BTreeMap::new(),
     merging: BinaryHeap::new(),
     pending: Pending::new(),
+    replayed: Replayed::new(),
+    news: Vec::new(),
     dependencies: BTreeMap::new(),
     allowance: tidy::LEAST_ALLOWANCE,
 });
@@ -157,7 +165,39 @@ pub(super) fn take_for_tickets(queue: &Queue, tickets: Range<u64>) -> Vec<Failur
 }
 
 pub(super) fn take_for_thread(device: usize, thread: u64) -> Vec<Failure> {
-    up_to_date(|ledger| ledger.take(ledger.pending.of_thread(device, thread)))
+    take_of_thread(device, thread, |_| true)
+}
+
+/// Only those in adopted queues.
+pub(super) fn take_adopted(device: usize, thread: u64) -> Vec<Failure> {
+    take_of_thread(device, thread, |it| {
+        it.queue.is_adopted() && it.ticket >= it.queue.first_ticket()
+    })
+}
+
+/// A replay is no thread's own, so its failures go to whichever asks first.
+fn take_of_thread(device: usize, thread: u64, is_wanted: fn(&Failed) -> bool) -> Vec<Failure> {
+    up_to_date(|ledger| {
+        let mut numbers = ledger.pending.of_thread(device, thread);
+        numbers.retain(|&number| {
+            ledger
+                .pending
+                .get_mut(number)
+                .is_some_and(|it| is_wanted(it))
+        });
+        let mut failures = ledger.take(numbers);
+        failures.extend(ledger.replayed.take(device));
+        failures
+    })
+}
+
+pub(super) fn take_replayed(device: usize) -> Vec<Failure> {
+    up_to_date(|ledger| ledger.replayed.take(device))
+}
+
+/// Prints any new failures in adopted queues.
+pub(super) fn look() {
+    up_to_date(|_| ());
 }
 
 pub(super) fn take_all() -> Vec<Failure> {
@@ -173,7 +213,9 @@ fn up_to_date<R>(then: impl FnOnce(&mut Ledger) -> R) -> R {
     let mut ledger = lock(&LEDGER);
     let unreachable = ledger.update();
     let result = then(&mut ledger);
+    let news = std::mem::take(&mut ledger.news);
     drop(ledger);
+    news.into_iter().for_each(warn);
     drop(Report::new(unreachable, Vec::new()));
     result
 }
@@ -201,8 +243,14 @@ impl Ledger {
             let queues = self.journals.iter().map(|cursor| cursor.queue);
             for queue in queues.filter(|queue| queue.device == device) {
                 for (ticket, failure) in queue.raw.take_failures(queue.journal.head()) {
+                    self.news
+                        .extend(queue.is_adopted().then(|| failure.to_string()));
                     (self.arrived.entry((queue.number, ticket)).or_default()).push(failure);
                 }
+            }
+            for failure in backend.take_replayed_failures() {
+                self.news.push(format!("in a replay of a graph, {failure}"));
+                self.replayed.add(device, failure);
             }
         }
     }
