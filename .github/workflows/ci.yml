@@ -19,6 +19,6 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          apt-get update -qq && apt-get install -qq python3-pip
+          apt-get update -qq && apt-get install -qq python3-pip python3-venv
           rustup component add clippy rustfmt
       - run: .ci/run

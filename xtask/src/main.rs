@@ -41,6 +41,7 @@ const USAGE: &str = "usage: cargo xtask TASK
   test-simulator                run the simulator's own tests
   nvrtc [VERSION]               print the path of NVRTC, or of `12.9`, `13.0` or `newest`,
                                 installing it under target/ if needed
+  nvcc                          print the path of nvcc 13.0, installing it likewise
   acceptance FOLDER [PREFIX..]  run a folder's programs as a user's crate, in debug and release
   fuzz [OPTION..]               compare random programs with rustc: `--seed N`, `--functions N`
   corpus [OPTION..] [PREFIX..]  run the examples of `core` in kernels: `--seed N`, `--examples N`
@@ -64,6 +65,7 @@ fn main() -> ExitCode {
         ["test-simulator"] => simulator::test(),
         ["nvrtc"] => nvrtc::find_or_install().map(|path| println!("{}", path.display())),
         ["nvrtc", version] => nvrtc::install(version).map(|path| println!("{}", path.display())),
+        ["nvcc"] => nvrtc::install_nvcc().map(|path| println!("{}", path.display())),
         ["acceptance", folder, ref prefixes @ ..] => acceptance::run(folder.as_ref(), prefixes),
         ["fuzz", ref options @ ..] => fuzz::run(options),
         ["corpus", ref arguments @ ..] => corpus::run(arguments),

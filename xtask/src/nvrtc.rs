@@ -1,4 +1,4 @@
-//! Finds NVRTC, or installs NVIDIA's wheel of it under `target/`.
+//! Finds NVRTC, or installs NVIDIA's wheels of it and of nvcc under `target/`.
 
 #[path = "../../runtime/src/compile/nvrtc/search.rs"]
 mod search;
@@ -6,7 +6,7 @@ mod search;
 use std::path::{Path, PathBuf};
 
 use crate::driver::Driver;
-use crate::{Result, environment, wheel};
+use crate::{Result, environment, simulator, wheel};
 
 pub fn find_or_install() -> Result<PathBuf> {
     find().map_or_else(|| install(if needs_12() { "12.9" } else { "13.0" }), Ok)
@@ -41,6 +41,15 @@ pub fn install(version: &str) -> Result<PathBuf> {
     let advice = "or set CHEVRONS_NVRTC to NVRTC's path";
     let folder = wheel::install(&[&requirement], &format!("nvrtc/{version}"), advice)?;
     library_under(&folder).ok_or_else(|| format!("no NVRTC in {}", folder.display()).into())
+}
+
+/// With the toolkit's headers beside it.
+pub fn install_nvcc() -> Result<PathBuf> {
+    let compiler = ["nvidia-cuda-nvcc==13.0.*", "nvidia-nvvm==13.0.*"];
+    let wheels = [&compiler[..], &simulator::HEADERS].concat();
+    let folder = wheel::install(&wheels, "nvcc", "or put a toolkit's nvcc on PATH")?;
+    let found = wheel::find(&folder, &|name| matches!(name, "nvcc" | "nvcc.exe"));
+    found.ok_or_else(|| format!("no nvcc in {}", folder.display()).into())
 }
 
 fn library_under(folder: &Path) -> Option<PathBuf> {

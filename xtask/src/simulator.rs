@@ -12,7 +12,7 @@ pub const IS_SUPPORTED: bool = cfg!(target_os = "linux");
 pub const UNSUPPORTED: &str = "the simulator builds only on Linux";
 
 /// `cuda.h`, and what the kernels of the simulator's tests include.
-const HEADERS: [&str; 3] = [
+pub const HEADERS: [&str; 3] = [
     "nvidia-cuda-runtime==13.0.*",
     "nvidia-cuda-crt==13.0.*",
     "nvidia-cuda-cccl==13.0.*",

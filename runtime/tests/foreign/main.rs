@@ -5,6 +5,7 @@
 mod binaries;
 mod functions;
 mod parsers;
+mod real_files;
 mod required_block;
 mod sources;
 mod stack;
@@ -47,7 +48,9 @@ fn one_call_names_every_wrong_declaration_needs_nvrtc() {
     let named = Vec::from_iter(
         text.split("cannot bind `")
             .skip(1)
-            .filter_map(|rest| rest.split('`').next()),
+            .filter_map(|rest| rest.split('`').next())
+            // These are judged only where there is nvcc.
+            .filter(|name| !name.starts_with("unfit_")),
     );
     assert!(
         named

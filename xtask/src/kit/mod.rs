@@ -16,7 +16,11 @@ pub use run::run;
 // The archive's folders.
 const BENCHES: &str = "benches";
 const EXAMPLES: &str = "examples";
+const PYTHON: &str = "python";
 const TESTS: &str = "tests";
+
+/// What tests the Python extension beside it.
+const TORCH_TESTS: &str = "test_torch.py";
 
 /// The example that is timed among the benchmarks.
 const GPT2: &str = "gpt2";

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use super::{BENCHES, EXAMPLES, GPT2, TESTS};
+use super::{BENCHES, EXAMPLES, GPT2, PYTHON, TESTS, TORCH_TESTS};
 use crate::process::{Run, cargo, root, target};
 use crate::workspace::{self, Build, Target};
 use crate::{Result, fuzz};
@@ -27,7 +27,7 @@ const CPU_ONLY: [&str; 1] = ["checked"];
 const XZ: &str = "xz --threads=1 --lzma2=preset=1,dict=128MiB";
 
 /// Only what is timed is optimised. The rest is what `cargo xtask test --all` builds, and has
-/// overflow checks. Without `full`, nothing is optimised and there are few random programs.
+/// overflow checks. Without `full`, nothing is optimised, and there are few random programs and no Python.
 pub fn pack(full: bool) -> Result {
     let programs = tempfile::tempdir_in(target()?)?;
     let programs = programs.path();
@@ -53,8 +53,27 @@ pub fn pack(full: bool) -> Result {
         .args(["--functions", functions, "--batch", "10", "--keep"])
         .arg(programs.join(TESTS))
         .run()?;
+    fs::create_dir(programs.join(PYTHON))?;
+    if full {
+        add_python(&programs.join(PYTHON))?;
+    }
     fs::copy(env::current_exe()?, programs.join("xtask"))?;
     archive(programs, &target()?.join("hardware-kit"))
+}
+
+fn add_python(folder: &Path) -> Result {
+    let example = root().join("integrations/python");
+    let mut build = cargo(&["build", "--locked", "--target-dir"]);
+    build.arg(target()?).current_dir(&example).run()?;
+    fs::copy(
+        target()?.join("debug/librow_ops.so"),
+        folder.join("row_ops.so"),
+    )?;
+    fs::copy(
+        example.join("tests").join(TORCH_TESTS),
+        folder.join(TORCH_TESTS),
+    )?;
+    Ok(())
 }
 
 fn is_gpt2(target: &Target) -> bool {
@@ -82,7 +101,7 @@ fn build(folder: &Path, command: &[&str], targets: &[&Target]) -> Result {
 }
 
 fn archive(programs: &Path, kit: &Path) -> Result {
-    let strip = ["-type", "f", "-exec", "strip", "{}", "+"];
+    let strip = ["-type", "f", "-executable", "-exec", "strip", "{}", "+"];
     Command::new("find").arg(programs).args(strip).run()?;
     if kit.exists() {
         fs::remove_dir_all(kit)?;
@@ -98,7 +117,7 @@ fn archive(programs: &Path, kit: &Path) -> Result {
             "--file",
         ])
         .arg(&archive)
-        .args([BENCHES, EXAMPLES, TESTS, "xtask"])
+        .args([BENCHES, EXAMPLES, PYTHON, TESTS, "xtask"])
         .current_dir(programs)
         .run()?;
     fs::copy(root().join("xtask/src/kit/run.sh"), kit.join("run.sh"))?;

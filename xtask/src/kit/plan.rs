@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use regex_lite::Regex;
 
 use super::step::Step;
-use super::{BENCHES, EXAMPLES, GPT2, TESTS, libtest};
+use super::{BENCHES, EXAMPLES, GPT2, PYTHON, TESTS, TORCH_TESTS, libtest};
 use crate::Result;
 use crate::needs::Machine;
 
@@ -92,6 +93,7 @@ impl Plan<'_> {
     /// The examples and the tests.
     pub fn checks(&mut self) -> Result<Vec<Step>> {
         let mut steps = self.examples()?;
+        steps.extend(self.pytorch());
         for program in self.names(TESTS)? {
             steps.extend(self.modules(&program, false)?);
         }
@@ -150,6 +152,21 @@ impl Plan<'_> {
             .extend((name == GPT2).then(|| "--random".into()));
         step.command.extend(small.then(|| "--small".into()));
         step
+    }
+
+    fn pytorch(&mut self) -> Option<Step> {
+        let mut step = self.program(PYTHON, TORCH_TESTS);
+        (self.path(PYTHON, TORCH_TESTS).exists() && self.pattern.is_match(&step.name))
+            .then_some(())?;
+        let found = Command::new("python3")
+            .args(["-c", "import torch"])
+            .output();
+        if !found.is_ok_and(|it| it.status.success()) {
+            self.skipped.insert(format!("{}: no PyTorch", step.name));
+            return None;
+        }
+        step.command.insert(0, "python3".into());
+        Some(step)
     }
 
     fn examples(&self) -> Result<Vec<Step>> {

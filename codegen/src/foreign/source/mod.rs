@@ -1,12 +1,15 @@
 //! The translation units that are made from foreign source.
 
 mod glue;
+mod host_code;
 mod inline_ptx;
 mod layout;
+mod libraries;
 mod report;
 mod standard;
 
 pub use glue::Glue;
+pub use host_code::WithHostCode;
 pub use report::{Bound, Unbound};
 
 use super::image::Export;
@@ -29,12 +32,18 @@ const SUPPORT: &str = include_str!("support.cuh");
 impl Unit {
     /// A file, followed by the glue for some of its declarations.
     pub fn of_file(file: &File, glue: &[&Glue<'_>]) -> Unit {
+        let mut unit = Unit::with_glue(file, glue);
+        unit.add_headers(file);
+        unit.default_options(&["--std=c++17", "--device-int128", "--disable-warnings"]);
+        unit
+    }
+
+    fn with_glue(file: &File, glue: &[&Glue<'_>]) -> Unit {
         let mut unit = Unit {
             source: SUPPORT.into(),
             ..Unit::default()
         };
         unit.include(file, glue);
-        unit.default_options(&["--std=c++17", "--device-int128", "--disable-warnings"]);
         unit
     }
 
@@ -57,7 +66,8 @@ impl Unit {
         }
     }
 
-    fn include(&mut self, file: &File, glue: &[&Glue<'_>]) {
+    /// The file's own, and those that stand in for what NVRTC lacks or cannot compile.
+    fn add_headers(&mut self, file: &File) {
         let mut add = |name: &str, text: String| {
             if !self.headers.iter().any(|header| header.0 == name) {
                 self.headers.push((name.into(), text));
@@ -66,14 +76,23 @@ impl Unit {
         for &(name, text) in [(file.name, file.source())].iter().chain(file.headers) {
             add(name, text.into());
         }
-        for header in file.other_headers {
+        let mut others = file.other_headers.to_vec();
+        if !others.iter().all(|it| standard::stands_in_for(it)) {
+            self.needs_toolkit = true;
+            // The toolkit's headers include these too.
+            others.extend(standard::of_the_language());
+        }
+        for header in others {
             if standard::stands_in_for(header) {
                 add(header, "#include \"chevrons_standard.cuh\"\n".into());
                 add("chevrons_standard.cuh", standard::text());
-            } else {
-                self.needs_toolkit = true;
+            } else if let Some(text) = libraries::text(header) {
+                add(header, text);
             }
         }
+    }
+
+    fn include(&mut self, file: &File, glue: &[&Glue<'_>]) {
         for option in file.options {
             if !self.options.iter().any(|given| given == option) {
                 self.options.push((*option).into());
@@ -134,6 +153,7 @@ impl Linker {
                 ));
             }
         }
+        self.after.add_headers(file);
         self.after.include(file, glue);
         for glue in glue {
             let (head, name) = (callee(glue.number), glue.namespace());

@@ -54,7 +54,7 @@ fn variable_in(ptx: &str, kernel: &str) -> Option<String> {
     let statements = ptx::parse(ptx).ok()?.statements;
     let body = statements
         .iter()
-        .find(|statement| statement.export.symbol == kernel)?
+        .find(|statement| statement.defines && statement.export.symbol == kernel)?
         .text;
     let mut variables = statements
         .into_iter()

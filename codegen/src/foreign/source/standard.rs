@@ -2,10 +2,12 @@
 
 use std::fmt::Write;
 
-const HEADERS: &str = "
+const OF_THE_LANGUAGE: &str = "
     assert.h cassert float.h cfloat limits.h climits math.h cmath stddef.h cstddef stdint.h cstdint
-    stdio.h cstdio stdlib.h cstdlib string.h cstring stdbool.h
-    cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h vector_types.h";
+    stdio.h cstdio stdlib.h cstdlib string.h cstring stdbool.h";
+
+const OF_CUDA: &str =
+    "cuda.h cuda_runtime.h cuda_runtime_api.h device_launch_parameters.h vector_types.h";
 
 const CONSTANTS: &str = "
     CHAR_BIT=8 SCHAR_MIN=(-128) SCHAR_MAX=127 UCHAR_MAX=255 SHRT_MIN=(-32768) SHRT_MAX=32767
@@ -25,7 +27,13 @@ const CONSTANTS: &str = "
     M_SQRT1_2=0.7071067811865476";
 
 pub fn stands_in_for(header: &str) -> bool {
-    HEADERS.split_whitespace().any(|name| name == header)
+    let mut names = of_the_language().chain(OF_CUDA.split_whitespace());
+    names.any(|name| name == header)
+}
+
+/// Those that are C's or C++'s, and so in no toolkit.
+pub fn of_the_language() -> impl Iterator<Item = &'static str> {
+    OF_THE_LANGUAGE.split_whitespace()
 }
 
 /// The one header that they all include.

@@ -36,7 +36,8 @@ pub(crate) fn compile(request: &Request, target: Target) -> Result<Output> {
     bundle::find_or(request, target, || compile_here(request, target))
 }
 
-fn compile_here(request: &Request, target: Target) -> Result<Output> {
+/// The same, with no regard to bundles.
+pub(crate) fn compile_here(request: &Request, target: Target) -> Result<Output> {
     let label = &request.label;
     let (compiler, architecture) = target.choose().map_err(|error| match target {
         Target::Named(_) => error,

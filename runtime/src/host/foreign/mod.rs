@@ -6,6 +6,7 @@ mod address;
 mod binary;
 mod calls;
 mod module;
+mod nvcc;
 mod registry;
 mod source;
 mod toolkit;

@@ -1,6 +1,7 @@
 //! Compiles a source file with its declarations, so that a wrong one spoils no other.
 
-use super::{mismatch, registry, toolkit};
+use super::toolkit::Lack;
+use super::{mismatch, nvcc, registry, toolkit};
 use crate::base::sync::lock;
 use crate::compile::bundle;
 use crate::compile::nvrtc::{self, Architecture, Output, Request, Target};
@@ -232,7 +233,20 @@ fn file_request(file: &File, glue: &[&Glue<'_>]) -> Request {
 }
 
 fn compile(file: &File, glue: &[&Glue<'_>], target: Target) -> Result<Output> {
-    nvrtc::compile(&file_request(file, glue), target).map_err(toolkit::advise)
+    let request = file_request(file, glue);
+    let by_nvcc = |error: Error| {
+        let (Some(lack), Some(nvcc)) = (Lack::of(&error), nvcc::find()) else {
+            return Err(error);
+        };
+        let output = nvcc::compile(&nvcc, file, glue, target.choose()?.1);
+        // If nvcc has no such header either, the first error says where to put it.
+        output.map_err(|own| match (lack, Lack::of(&own)) {
+            (Lack::Header, Some(Lack::Header)) => error,
+            _ => own,
+        })
+    };
+    let compile = || nvrtc::compile_here(&request, target).or_else(by_nvcc);
+    bundle::find_or(&request, target, compile).map_err(toolkit::advise)
 }
 
 /// What the file defines, for an error to suggest. Relocatable code keeps its device functions.

@@ -1,4 +1,4 @@
-//! Finds the CUDA toolkit's headers, which NVRTC does not come with.
+//! Finds the CUDA toolkit's headers, which NVRTC does not come with, and explains what else it lacks.
 
 use crate::base::environment;
 use crate::compile::nvrtc;
@@ -19,13 +19,17 @@ const NEIGHBOURS: &[&str] = &[
 ];
 
 /// The folders in `CHEVRONS_INCLUDE`, then those of each installation in the order in which NVRTC
-/// is looked for.
+/// is looked for, and then nvcc's.
 pub(super) fn include_folders() -> Vec<PathBuf> {
     let named = environment::nvrtc().map(|path| match path.parent() {
         Some(folder) if path.is_file() => folder.to_owned(),
         _ => path,
     });
-    let libraries = named.into_iter().chain(nvrtc::library_folders());
+    let of_nvcc = super::nvcc::find().and_then(|it| Some(it.parent()?.to_owned()));
+    let libraries = named
+        .into_iter()
+        .chain(nvrtc::library_folders())
+        .chain(of_nvcc);
     let found = libraries.flat_map(|folder| NEIGHBOURS.iter().map(move |path| folder.join(path)));
     // The host's own headers are of no use to NVRTC, and would hide the cause of an error.
     let found = found.filter(|folder| {
@@ -61,11 +65,51 @@ pub(super) fn include_folders() -> Vec<PathBuf> {
     folders
 }
 
-/// Adds where headers come from to an error that one is missing.
+/// What a compiler would need for a file that it has turned down.
+#[derive(Clone, Copy)]
+pub(super) enum Lack {
+    Header,
+    /// The file has host code, or includes a header that only a host has.
+    Host,
+}
+
+impl Lack {
+    /// Only the log can tell.
+    pub fn of(error: &Error) -> Option<Lack> {
+        let text = error.to_string();
+        let missing = text
+            .split_once(" open source file \"")
+            .and_then(|it| it.1.split_once('"'));
+        match missing {
+            _ if error.kind() != ErrorKind::Compile => None,
+            // C++'s own headers have bare names.
+            Some((name, _)) if !name.contains(['.', '/']) => Some(Lack::Host),
+            _ if text.contains(" in JIT mode") => Some(Lack::Host),
+            None if !text.contains("No such file or directory") => None,
+            _ => Some(Lack::Header),
+        }
+    }
+}
+
+/// Adds what to do to an error that something is lacking.
 pub(super) fn advise(error: Error) -> Error {
     let text = error.to_string();
-    if !text.contains("cannot open source file") && !text.contains("could not open source file") {
-        return error;
+    match Lack::of(&error) {
+        None => return error,
+        Some(Lack::Host) => {
+            let first = text
+                .lines()
+                .skip(1)
+                .find_map(|line| Some(line.split_once("): ")?.0));
+            let message = format!(
+                "{}) is host code, which NVRTC cannot compile\n\
+                 install nvcc, which is then used for the file's kernels; or run `nvcc -ptx` on it, with `-rdc=true` for device functions,\n\
+                 and declare them with `ptx = \"..\"` in the place of `source`",
+                first.unwrap_or("(part of the source")
+            );
+            return Error::new(ErrorKind::Unavailable, message);
+        }
+        Some(Lack::Header) => {}
     }
     let advice = "a header of your own must be beside the file or in a folder of `include = [..]`; \
         for the toolkit's, run `pip install nvidia-cuda-runtime nvidia-cuda-crt nvidia-cuda-cccl`, \

@@ -1,0 +1,78 @@
+//! A file and its glue as nvcc takes them: on disk, with the real standard headers.
+
+use super::{Glue, Unit};
+use crate::foreign::File;
+use chevrons_compiler::cpp_support::quoted;
+use std::collections::HashMap;
+use std::fmt::Write;
+
+/// What nvcc is given.
+pub struct WithHostCode {
+    /// The name and text of each file of one folder. The first includes the others.
+    pub files: Vec<(String, String)>,
+    pub options: Vec<String>,
+    expressions: usize,
+}
+
+impl WithHostCode {
+    /// Headers get numbers for names, since their own could lead out of the folder.
+    pub fn new(file: &File, glue: &[&Glue<'_>]) -> WithHostCode {
+        let mut unit = Unit::with_glue(file, glue);
+        unit.needs_toolkit = true;
+        unit.default_options(&["--std=c++17", "--disable-warnings", "-lineinfo"]);
+        // nvcc takes no name expressions. But the PTX has the symbol that a variable starts with.
+        let expressions = Vec::from_iter(glue.iter().flat_map(|it| it.name_expressions()));
+        for (number, expression) in expressions.iter().enumerate() {
+            _ = writeln!(
+                unit.source,
+                "namespace chevrons_foreign {{ extern \"C\" {{ __device__ auto {} = {expression}; }} }}",
+                holder(number)
+            );
+        }
+        let own = [(file.name, file.source())];
+        let own = Vec::from_iter(own.iter().chain(file.headers));
+        let numbers = HashMap::<_, _>::from_iter(own.iter().map(|it| it.0).zip(0..));
+        let renumbered = |text: &str| {
+            let line = |line: &str| {
+                let (name, rest) = line.strip_prefix("#include \"")?.split_once('"')?;
+                Some(format!("#include \"{}.cuh\"{rest}", numbers.get(name)?))
+            };
+            String::from_iter(
+                text.split_inclusive('\n')
+                    .map(|it| line(it).unwrap_or_else(|| it.into())),
+            )
+        };
+        let headers = own.iter().zip(0..).map(|((name, text), number)| {
+            (
+                format!("{number}.cuh"),
+                format!("#line 1 {}\n{}", quoted(name), renumbered(text)),
+            )
+        });
+        let main = ("main.cu".into(), renumbered(&unit.source));
+        WithHostCode {
+            files: [main].into_iter().chain(headers).collect(),
+            options: unit.options,
+            expressions: expressions.len(),
+        }
+    }
+
+    /// The symbol of each of the glue's name expressions, from the PTX that nvcc has made.
+    pub fn symbols(&self, ptx: &str) -> Option<Vec<String>> {
+        let symbol = |number| {
+            let value = ptx
+                .split_once(&format!(" {} = ", holder(number)))?
+                .1
+                .split_once(';')?
+                .0;
+            let within = value
+                .strip_prefix("generic(")
+                .and_then(|it| it.strip_suffix(')'));
+            Some(within.unwrap_or(value).to_owned())
+        };
+        (0..self.expressions).map(symbol).collect()
+    }
+}
+
+fn holder(number: usize) -> String {
+    format!("chevrons_foreign_symbol_{number}")
+}

@@ -1,0 +1,101 @@
+//! Files as they are written for nvcc: with host code, and with the toolkit's libraries.
+
+use crate::support::*;
+use chevrons::prelude::*;
+use chevrons::{ErrorKind, Result};
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Factor {
+    by: i32,
+    over: i16,
+}
+
+#[kernel(source = "tests/foreign/files/program.cu")]
+unsafe fn scale<T>(values: *mut T, factor: Factor);
+
+#[device(source = "tests/foreign/files/program.cu", path = "offset")]
+unsafe static OFFSET: ForeignVariable<i32>;
+
+#[test]
+#[ignore]
+fn host_code_is_left_to_nvcc_needs_nvcc_needs_driver() -> Result<()> {
+    Device::cuda(0)?.make_current();
+    let mut values = Buffer::from_slice(&[2, 4])?;
+    OFFSET.write(100)?;
+    // SAFETY: each thread has an element.
+    unsafe { launch!(scale::<i32><<<1, 2>>>(&mut values, Factor { by: 3, over: 2 })) }?;
+    assert_eq!(values.to_vec()?, [103, 106]);
+    assert!(
+        !kernel_of!(scale::<i32>)
+            .compile("sm_90")?
+            .cubin()
+            .is_empty()
+    );
+    Ok(())
+}
+
+#[test]
+#[ignore]
+fn a_declaration_is_checked_by_nvcc_too_needs_nvcc() {
+    #[derive(Clone, Copy)]
+    #[repr(C)]
+    struct Factor {
+        by: i32,
+        over: i32,
+    }
+
+    #[kernel(source = "tests/foreign/files/program.cu", path = "scale<float>", defines = ["APART"])]
+    unsafe fn unfit_field(values: *mut f32, factor: Factor);
+    #[kernel(source = "tests/foreign/files/program.cu", defines = ["APART"])]
+    unsafe fn unfit_name();
+    assert_error(
+        kernel_of!(unfit_field).compile("sm_90"),
+        ErrorKind::Mismatch,
+        &["over"],
+    );
+    assert_error(
+        kernel_of!(unfit_name).compile("sm_90"),
+        ErrorKind::Mismatch,
+        &["no such kernel"],
+    );
+}
+
+#[test]
+#[ignore]
+fn without_nvcc_three_lines_say_what_to_do_needs_nvrtc() {
+    in_child(|case| {
+        let compiled = kernel_of!(scale::<i32>).compile("sm_90");
+        let (words, lines): (&[_], _) = match case {
+            "off" => (&["program.cu(2)", "host code", "nvcc -ptx"], 3),
+            _ => (&["with no/such/nvcc"], 1),
+        };
+        let text = assert_error(compiled, ErrorKind::Unavailable, words);
+        assert_eq!(text.lines().count(), lines, "{text}");
+        Ok(())
+    });
+    for nvcc in ["off", "no/such/nvcc"] {
+        Child::new(nvcc).env("CHEVRONS_NVCC", nvcc).run();
+    }
+}
+
+/// It needs only the headers that come with nvcc.
+#[test]
+#[ignore]
+fn nvrtc_takes_the_usual_libraries_needs_nvcc_needs_driver() -> Result<()> {
+    #[kernel(source = "tests/foreign/files/libraries.cu")]
+    unsafe fn lengths(out: *mut f32);
+    Device::cuda(0)?.make_current();
+    let mut out = Buffer::zeroed(2)?;
+    // SAFETY: it writes two elements.
+    unsafe { launch!(lengths<<<1, 32>>>(&mut out)) }?;
+    assert_eq!(out.to_vec()?, [5.0 * 496.0, 32767.0]);
+    let by_nvcc = "chevrons_foreign_symbol_";
+    assert!(
+        !kernel_of!(lengths)
+            .compile("compute_75")?
+            .ptx()
+            .contains(by_nvcc)
+    );
+    Ok(())
+}
