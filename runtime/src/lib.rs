@@ -43,7 +43,7 @@ pub use device::{
     sync_threads, sync_threads_and, sync_threads_count, sync_threads_or, tensor, thread_idx, warp,
     warpgroup,
 };
-pub use host::device::Device;
+pub use host::device::{Device, Entered};
 pub use host::dlpack;
 pub use host::doctor::{Diagnosis, doctor};
 pub use host::event::Event;

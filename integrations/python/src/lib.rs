@@ -37,7 +37,8 @@ fn pick_rows(table: Bound<PyAny>, rows: Bound<PyAny>, out: Bound<PyAny>) -> Resu
 /// The sum of each row of `x`, for a `from_dlpack` to take.
 #[pyfunction]
 fn row_sums(x: Bound<PyAny>) -> Result<Array> {
-    let x = Call::on(&x)?.input("x", &x)?;
+    let call = Call::on(&x)?;
+    let x = call.input("x", &x)?;
     let x = x.view()?;
     let [height, _] = x.shape();
     let mut sums = Buffer::zeroed_on(height, x.device())?;
@@ -48,9 +49,11 @@ fn row_sums(x: Bound<PyAny>) -> Result<Array> {
 /// A copy of a contiguous `x` on a device, which is given as `__dlpack_device__` gives one.
 #[pyfunction]
 fn copy_to(x: Bound<PyAny>, device: [i32; 2]) -> Result<Array> {
-    let x = Call::on(&x)?.input("x", &x)?;
+    let call = Call::on(&x)?;
+    let x = call.input("x", &x)?;
     let values = x.slice::<f32>()?;
-    let mut copy = Buffer::zeroed_on(values.len(), Device::from_dlpack(device)?)?;
+    let device = Device::from_dlpack(device)?;
+    let (_entered, mut copy) = (device.enter()?, Buffer::zeroed_on(values.len(), device)?);
     copy.copy_from(values)?;
     Ok(Tensor::new(copy, x.shape())?.into())
 }

@@ -25,6 +25,8 @@ class Rows(unittest.TestCase):
         self.assertTrue(torch.equal(torch.from_dlpack(row_ops.row_sums(table)), table.sum(1)))
         with self.assertRaisesRegex(ValueError, "`table`.*bfloat16"):
             row_ops.pick_rows(table.bfloat16(), rows, out)
+        with self.assertRaisesRegex(ValueError, "`x`.*negated"):
+            row_ops.row_sums(torch.complex(table, table).conj().imag)
 
     def test_on_the_cpu(self):
         self.check_eagerly("cpu")

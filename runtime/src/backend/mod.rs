@@ -82,6 +82,11 @@ pub(crate) trait Backend: Resources + Any + Send + Sync {
 
     fn new_stream(&'static self) -> Result<Box<dyn RawStream>>;
 
+    /// Gives the thread the device's context, or one that an earlier call gave, and gives the one that it had.
+    fn swap_context(&self, _context: Option<usize>) -> Result<usize> {
+        Ok(0)
+    }
+
     /// Whether any of its streams may have gained [failures](RawStream::take_failures) since the
     /// last call. It must not wait.
     fn has_new_failures(&self) -> bool {

@@ -5,6 +5,10 @@ use crate::host::order::{Lease, Queue, thread};
 use crate::{Device, Error, ErrorKind, Result};
 use std::any::Any;
 use std::fmt;
+use std::sync::Arc;
+
+/// Keeps a queue from being reused.
+pub(crate) type Holder = Arc<dyn Any + Send + Sync>;
 
 /// A sequence of launches that run in order, and may overlap with other streams.
 ///
@@ -24,8 +28,7 @@ pub struct Stream {
     device: Device,
     /// `None` for cudarc's per-thread stream, which is another in each thread.
     queue: Option<&'static Queue>,
-    /// Keeps the queue from being reused.
-    _holder: Box<dyn Any + Send + Sync>,
+    holder: Holder,
 }
 
 impl Stream {
@@ -33,20 +36,16 @@ impl Stream {
     pub fn new() -> Result<Stream> {
         let device = Device::current()?;
         let lease = Lease::new(device, false)?;
-        Ok(Stream::on(device, Some(lease.queue), Box::new(lease)))
+        Ok(Stream::on(device, Some(lease.queue), Arc::new(lease)))
     }
 
-    pub(crate) fn on(
-        device: Device,
-        queue: Option<&'static Queue>,
-        holder: Box<dyn Any + Send + Sync>,
-    ) -> Stream {
+    pub(crate) fn on(device: Device, queue: Option<&'static Queue>, holder: Holder) -> Stream {
         // Otherwise this thread's first launch in it would allocate.
         thread::number();
         Stream {
             device,
             queue,
-            _holder: holder,
+            holder,
         }
     }
 
@@ -91,8 +90,8 @@ impl Stream {
     }
 
     /// The queue, for memory that any thread may come to give back there.
-    pub(crate) fn lasting_queue(&self) -> Result<&'static Queue> {
-        self.queue.ok_or_else(|| {
+    pub(crate) fn lasting_queue(&self) -> Result<(&'static Queue, Holder)> {
+        self.queue.zip(Some(self.holder.clone())).ok_or_else(|| {
             let message = "memory cannot be lent in the per-thread stream, which is another in each thread: use a stream of its own";
             Error::new(ErrorKind::InvalidArgument, message)
         })

@@ -47,8 +47,15 @@ fn a_declaration_is_checked_by_nvcc_too_needs_nvcc() {
 
     #[kernel(source = "tests/foreign/files/program.cu", path = "scale<float>", defines = ["APART"])]
     unsafe fn unfit_field(values: *mut f32, factor: Factor);
-    #[kernel(source = "tests/foreign/files/program.cu", defines = ["APART"])]
+    #[kernel(source = "tests/foreign/files/program.cu", options = ["--device-int128"])]
     unsafe fn unfit_name();
+    #[kernel(source = "tests/foreign/files/program.cu", path = "helper", defines = ["APART"])]
+    unsafe fn unfit_role();
+    assert_error(
+        kernel_of!(unfit_role).compile("sm_90"),
+        ErrorKind::Mismatch,
+        &["not a `__global__` function"],
+    );
     assert_error(
         kernel_of!(unfit_field).compile("sm_90"),
         ErrorKind::Mismatch,
@@ -86,10 +93,10 @@ fn nvrtc_takes_the_usual_libraries_needs_nvcc_needs_driver() -> Result<()> {
     #[kernel(source = "tests/foreign/files/libraries.cu")]
     unsafe fn lengths(out: *mut f32);
     Device::cuda(0)?.make_current();
-    let mut out = Buffer::zeroed(2)?;
-    // SAFETY: it writes two elements.
+    let mut out = Buffer::zeroed(3)?;
+    // SAFETY: it writes three elements.
     unsafe { launch!(lengths<<<1, 32>>>(&mut out)) }?;
-    assert_eq!(out.to_vec()?, [5.0 * 496.0, 32767.0]);
+    assert_eq!(out.to_vec()?, [5.0 * 496.0, 32767.0, 1.0]);
     let by_nvcc = "chevrons_foreign_symbol_";
     assert!(
         !kernel_of!(lengths)

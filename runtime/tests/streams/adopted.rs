@@ -89,6 +89,23 @@ fn the_cpu_borrows_host_memory_and_reports_a_panic_at_once() -> Outcome {
 }
 
 #[test]
+fn a_buffer_keeps_its_stream_from_being_reused() -> Outcome {
+    let mut value = 0;
+    // SAFETY: the value is left alone until the buffer has gone.
+    let mut x = unsafe {
+        Buffer::from_raw_parts(
+            &raw mut value,
+            1,
+            &Stream::from_raw(Device::cpu(), ptr::null_mut())?,
+        )?
+    };
+    Device::cpu().make_current();
+    let _every_free_one = Result::<Vec<_>, _>::from_iter((0..200).map(|_| Stream::new()))?;
+    assert_error(launch!(poke<<<1, 1>>>(7, &mut x)), Panic, &[&poked(7)]);
+    Ok(())
+}
+
+#[test]
 fn a_pointer_that_cannot_be_right_is_an_error() -> Outcome {
     let (mut words, device) = ([0u32; 2], Device::cpu());
     let start = words.as_mut_ptr();
@@ -203,6 +220,8 @@ fn a_panic_is_printed_though_we_are_never_called_again_needs_driver() {
 fn the_very_first_launch_can_join_a_capture_needs_driver() {
     let child = alone(|theirs| {
         let (x, y) = (theirs.0.clone_htod(&[4])?, theirs.0.alloc_zeros(1)?);
+        // It leaves a stream in the pool, which a new default stream would be asked about.
+        drop(Stream::new()?);
         let graph = theirs.capture(|| {
             launch!(nothing<<<1, 1, 0, &theirs.stream()?>>>())?;
             launch!(mix<<<1, 1>>>(&theirs.lend(&x)?, &mut theirs.lend(&y)?))?;
@@ -234,6 +253,8 @@ fn each_replay_of_their_graph_reports_its_panic_needs_driver() {
         assert_error(next(1200)?, Panic, &[&poked(7), "1186 more launches"]);
         graph.launch()?;
         assert_error(theirs.stream()?.synchronize(), Panic, &["1 more launch"]);
+        graph.launch()?;
+        assert_error(theirs.lend(&y)?.to_vec(), Panic, &["1 more launch"]);
         Ok(())
     });
     assert_has(
@@ -285,6 +306,48 @@ fn what_their_graph_cannot_hold_is_refused_and_spoils_nothing_needs_driver() {
         Ok(())
     });
     child.run();
+}
+
+#[test]
+#[ignore = "needs a CUDA driver"]
+fn a_buffer_in_their_graph_is_for_that_alone_and_a_drop_spoils_nothing_needs_driver() {
+    let child = alone(|theirs| {
+        Device::cuda(0)?.make_current();
+        let (x, y) = (theirs.0.alloc_zeros(1)?, theirs.0.alloc_zeros(1)?);
+        let (mut elsewhere, mut kept, ours) = (
+            theirs.lend(&x)?,
+            theirs.lend(&y)?,
+            Buffer::<u32>::zeroed(1)?,
+        );
+        launch!(fill<<<1, 1, 0, &Stream::new()?>>>(4, &mut elsewhere))?;
+        let graph = theirs.capture(|| {
+            drop((elsewhere, ours));
+            launch!(fill<<<1, 1>>>(1, &mut kept))?;
+            Ok(launch!(mix<<<1, 1>>>(&theirs.lend(&x)?, &mut kept))?)
+        })?;
+        graph.launch()?;
+        assert_error(kept.to_vec(), InvalidArgument, &["borrow the memory again"]);
+        drop(kept);
+        assert_eq!(theirs.lend(&y)?.to_vec()?, [mixed(4, 1)]);
+        Ok(())
+    });
+    child.run();
+}
+
+#[test]
+#[ignore = "needs the stand-in driver"]
+fn a_call_on_another_gpu_can_leave_the_context_as_it_was_needs_simulator() {
+    let child = alone(|theirs| {
+        let (current, other) = (cudarc::driver::result::ctx::get_current, Device::cuda(1)?);
+        theirs.0.context().bind_to_thread()?;
+        let (before, entered) = (current()?, other.enter()?);
+        drop(Buffer::<u32>::zeroed_on(1, other)?);
+        assert_ne!(current()?, before);
+        drop(entered);
+        assert_eq!(current()?, before);
+        Ok(())
+    });
+    child.env("PTXSIM_DEVICES", "2").run();
 }
 
 #[test]

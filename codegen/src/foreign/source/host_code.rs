@@ -6,6 +6,11 @@ use chevrons_compiler::cpp_support::quoted;
 use std::collections::HashMap;
 use std::fmt::Write;
 
+/// The options that nvcc does not know, and has no need of.
+const OF_NVRTC: &str =
+    "builtin-initializer-list builtin-move-forward default-device device-as-default-execution-space
+    device-float128 device-int128 minimal no-source-include";
+
 /// What nvcc is given.
 pub struct WithHostCode {
     /// The name and text of each file of one folder. The first includes the others.
@@ -19,6 +24,12 @@ impl WithHostCode {
     pub fn new(file: &File, glue: &[&Glue<'_>]) -> WithHostCode {
         let mut unit = Unit::with_glue(file, glue);
         unit.needs_toolkit = true;
+        let is_nvrtcs = |option: &str| {
+            OF_NVRTC
+                .split_whitespace()
+                .any(|it| option.trim_start_matches('-').split('=').next() == Some(it))
+        };
+        unit.options.retain(|it| !is_nvrtcs(it));
         unit.default_options(&["--std=c++17", "--disable-warnings", "-lineinfo"]);
         // nvcc takes no name expressions. But the PTX has the symbol that a variable starts with.
         let expressions = Vec::from_iter(glue.iter().flat_map(|it| it.name_expressions()));

@@ -16,9 +16,25 @@ const TRANSFORMATIONS: &str = "
     make_signed make_unsigned remove_all_extents remove_const remove_cv remove_extent remove_pointer
     remove_reference remove_volatile underlying_type";
 
-const COMPLEX: &str = "
-    complex abs acos acosh arg asin asinh atan atanh conj cos cosh exp log log10 norm polar pow proj sin
-    sinh sqrt tan tanh";
+/// It is Thrust's own, since libcu++'s `complex` gives other values. Its few functions for the host are
+/// templates, which are harmless on a device while nothing calls them. It needs `-default-device`.
+pub const THRUST_COMPLEX: (&str, &str) = (
+    "thrust/complex.h",
+    r#"#pragma once
+#include <thrust/detail/config.h>
+#include <cuda/std/complex>
+namespace std {
+using ::cuda::std::complex;
+template <class, class> class basic_istream;
+template <class, class> class basic_ostream;
+}
+#pragma push_macro("_CCCL_HOST")
+#undef _CCCL_HOST
+#define _CCCL_HOST __device__
+#include <thrust/./complex.h>
+#pragma pop_macro("_CCCL_HOST")
+"#,
+);
 
 /// CUB's algorithms for a whole device are host code.
 const CUB: &str = "
@@ -34,10 +50,9 @@ pub fn text(header: &str) -> Option<String> {
         let line = |name| format!("using ::cuda::std::{name}{suffix};\n");
         String::from_iter(names.split_whitespace().map(line))
     };
-    let (source, namespace, names) = match header {
-        "array" => (header, "std", using("array", "")),
-        "limits" => (header, "std", using("numeric_limits", "")),
-        "thrust/complex.h" => ("complex", "thrust", using(COMPLEX, "")),
+    let names = match header {
+        "array" => using("array", ""),
+        "limits" => using("numeric_limits", ""),
         "type_traits" => {
             let constants = "bool_constant false_type integral_constant true_type void_t";
             let all = [
@@ -47,16 +62,12 @@ pub fn text(header: &str) -> Option<String> {
                 (TRANSFORMATIONS, ""),
                 (TRANSFORMATIONS, "_t"),
             ];
-            (
-                header,
-                "std",
-                String::from_iter(all.map(|(names, suffix)| using(names, suffix))),
-            )
+            String::from_iter(all.map(|(names, suffix)| using(names, suffix)))
         }
         "utility" => {
             let names =
                 "declval index_sequence integer_sequence make_index_sequence make_pair pair swap";
-            (header, "std", using(names, ""))
+            using(names, "")
         }
         "cub/cub.cuh" => {
             let line = |part| format!("#include <cub/{part}.cuh>\n");
@@ -65,6 +76,6 @@ pub fn text(header: &str) -> Option<String> {
         _ => return None,
     };
     Some(format!(
-        "#pragma once\n#include <cuda/std/{source}>\nnamespace {namespace} {{\n{names}}}\n"
+        "#pragma once\n#include <cuda/std/{header}>\nnamespace std {{\n{names}}}\n"
     ))
 }

@@ -88,6 +88,12 @@ impl Unit {
                 add("chevrons_standard.cuh", standard::text());
             } else if let Some(text) = libraries::text(header) {
                 add(header, text);
+            } else if header == libraries::THRUST_COMPLEX.0 {
+                add(header, libraries::THRUST_COMPLEX.1.into());
+                ["complex", "sstream"]
+                    .into_iter()
+                    .for_each(|it| add(it, String::new()));
+                self.options.push("-default-device".into());
             }
         }
     }

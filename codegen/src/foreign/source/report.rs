@@ -87,6 +87,13 @@ impl Glue<'_> {
             return Err(Unbound::Unresolved);
         }
         let mut symbol = symbols.get(1).cloned().unwrap_or_default();
+        // NVRTC names no other function, but nvcc does.
+        let mut entries = ptx.split(".entry ").skip(1);
+        if item.role == Role::Kernel && !entries.any(|it| Tokens::new(it).next() == Some(&symbol)) {
+            return Err(Unbound::Mismatch(
+                declaration.error("it is not a `__global__` function", ""),
+            ));
+        }
         if item.role == Role::Variable {
             let problem = "it is not a `__device__`, `__constant__` or `__managed__` variable";
             symbol = variable_in(ptx, &symbol)

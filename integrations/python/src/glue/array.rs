@@ -44,18 +44,16 @@ impl Array {
                 PyBufferError::new_err("the array cannot be copied here: use `copy_to`").into(),
             );
         }
-        let handle = stream.and_then(|it| usize::try_from(it).ok());
-        // SAFETY: a consumer names a stream of its own, and keeps that while it has the tensor.
-        let own = unsafe {
-            Stream::from_raw(
-                self.device,
-                ptr::with_exposed_provenance_mut(handle.unwrap_or(0)),
-            )?
+        let unnamed = |_| {
+            PyBufferError::new_err(
+                "the array's memory is freed in the stream that uses it, so name that",
+            )
         };
-        if stream.is_some() && handle.is_none() {
-            // The consumer will use a stream that it does not name.
-            self.device.synchronize()?;
-        }
+        let handle = usize::try_from(stream.unwrap_or(0)).map_err(unnamed)?;
+        let _entered = self.device.enter()?;
+        // SAFETY: a consumer names a stream of its own, and keeps that while it has the tensor.
+        let own =
+            unsafe { Stream::from_raw(self.device, ptr::with_exposed_provenance_mut(handle))? };
         let tensor = self.tensor.take();
         let tensor =
             tensor.ok_or_else(|| PyBufferError::new_err("the array has been taken already"))?;

@@ -2,12 +2,13 @@
 
 use super::{Result, UNVERSIONED, VERSIONED, invalid};
 use chevrons::dlpack::{Managed, Scalar, Tensor, Unversioned, Versioned};
-use chevrons::{BufferSlice, BufferView, BufferViewMut, Device, Stream};
+use chevrons::{BufferSlice, BufferView, BufferViewMut, Device, Entered, Stream};
 use pyo3::exceptions::PyTypeError;
 use pyo3::types::PyDict;
 use pyo3::{ffi, prelude::*};
 use std::cell::RefCell;
 use std::ffi::CStr;
+use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
 
@@ -16,10 +17,11 @@ pub struct Call {
     stream: Stream,
     /// The name and the bytes of each, and whether it is written.
     taken: RefCell<Vec<(&'static str, Range<u64>, bool)>>,
+    _entered: Entered,
 }
 
 /// An argument, whose errors have its name.
-pub struct Argument<const WRITES: bool>(&'static str, Tensor);
+pub struct Argument<'call, const WRITES: bool>(&'static str, Tensor, PhantomData<&'call Call>);
 
 fn device_of(name: &str, array: &Bound<PyAny>) -> Result<Device> {
     let Ok(method) = array.getattr("__dlpack_device__") else {
@@ -58,17 +60,18 @@ impl Call {
             false => 0,
         };
         Ok(Call {
+            _entered: device.enter()?,
             // SAFETY: PyTorch never destroys its streams, and the README asks CuPy's users not to.
             stream: unsafe { Stream::from_raw(device, ptr::with_exposed_provenance_mut(handle))? },
             taken: RefCell::default(),
         })
     }
 
-    pub fn input(&self, name: &'static str, array: &Bound<PyAny>) -> Result<Argument<false>> {
+    pub fn input(&self, name: &'static str, array: &Bound<PyAny>) -> Result<Argument<'_, false>> {
         self.borrow(name, array)
     }
 
-    pub fn output(&self, name: &'static str, array: &Bound<PyAny>) -> Result<Argument<true>> {
+    pub fn output(&self, name: &'static str, array: &Bound<PyAny>) -> Result<Argument<'_, true>> {
         self.borrow(name, array)
     }
 
@@ -76,7 +79,7 @@ impl Call {
         &self,
         name: &'static str,
         array: &Bound<PyAny>,
-    ) -> Result<Argument<WRITES>> {
+    ) -> Result<Argument<'_, WRITES>> {
         let (own, wanted) = (
             device_of(&format!("`{name}`"), array)?,
             self.stream.device(),
@@ -85,6 +88,16 @@ impl Call {
             return Err(invalid(
                 name,
                 format_args!("it is on {own}, and not on {wanted}"),
+            ));
+        }
+        // PyTorch negates some views lazily, and does not say so through DLPack.
+        if array
+            .call_method0("is_neg")
+            .is_ok_and(|it| it.is_truthy().unwrap_or(false))
+        {
+            return Err(invalid(
+                name,
+                "it is a negated view: pass its `resolve_neg()`",
             ));
         }
         let options = PyDict::new(array.py());
@@ -112,7 +125,7 @@ impl Call {
             ));
         }
         taken.push((name, bytes, WRITES));
-        Ok(Argument(name, tensor))
+        Ok(Argument(name, tensor, PhantomData))
     }
 
     fn take<M: Managed>(
@@ -134,7 +147,7 @@ impl Call {
     }
 }
 
-impl<const WRITES: bool> Argument<WRITES> {
+impl<const WRITES: bool> Argument<'_, WRITES> {
     pub fn shape(&self) -> &[usize] {
         self.1.shape()
     }
@@ -148,7 +161,7 @@ impl<const WRITES: bool> Argument<WRITES> {
     }
 }
 
-impl Argument<true> {
+impl Argument<'_, true> {
     pub fn view_mut<T: Scalar, const D: usize>(&mut self) -> Result<BufferViewMut<'_, T, D>> {
         self.1.view_mut().map_err(|error| invalid(self.0, error))
     }

@@ -17,6 +17,7 @@ use cudarc::driver::sys::{
 use std::ffi::CStr;
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::{PoisonError, RwLock};
 
@@ -35,6 +36,8 @@ pub(crate) struct Gpu {
     pub(super) capturing: RwLock<super::graph::Prologue>,
     pub(super) slabs: Slabs,
     pub(super) joined: Captures,
+    /// Whether it has been given a stream of another library's.
+    pub(super) has_other_streams: AtomicBool,
 }
 
 // SAFETY: any thread may use a context.
@@ -93,6 +96,7 @@ impl Gpu {
             capturing: RwLock::default(),
             slabs: Slabs::default(),
             joined: Captures::default(),
+            has_other_streams: AtomicBool::new(false),
         };
         let has_pools = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0;
         // SAFETY: the device and the pointer are valid.
@@ -228,6 +232,19 @@ impl Backend for Gpu {
 
     fn new_stream(&'static self) -> Result<Box<dyn RawStream>> {
         Ok(Box::new(CudaStream::new(self)?))
+    }
+
+    fn swap_context(&self, context: Option<usize>) -> Result<usize> {
+        let mut earlier = ptr::null_mut();
+        let context = context.map_or(self.context, ptr::with_exposed_provenance_mut);
+        // SAFETY: the pointer is valid, and the context is this GPU's or one that the thread has had.
+        unsafe {
+            call!(cuCtxGetCurrent(&mut earlier))?;
+            if earlier != context {
+                call!(cuCtxSetCurrent(context))?;
+            }
+        }
+        Ok(earlier.expose_provenance())
     }
 
     fn has_new_failures(&self) -> bool {

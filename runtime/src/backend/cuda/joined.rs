@@ -13,6 +13,7 @@ use crate::base::sync::lock;
 use cudarc::driver::sys::{CUstreamCaptureMode, CUstreamCaptureStatus};
 use std::ptr;
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Those of a GPU. They are kept for good, as nothing tells when a graph has been destroyed.
 #[derive(Default)]
@@ -97,8 +98,12 @@ impl CudaStream {
 }
 
 impl Gpu {
-    /// Makes calls that touch no stream, but that another library's capture would forbid and be spoilt by.
-    pub(super) fn beside_captures<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    /// Makes calls that touch no captured stream, but that another library's capture would forbid and be
+    /// spoilt by.
+    pub(super) fn beside_captures<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.has_other_streams.load(Relaxed) {
+            return work();
+        }
         let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
         // SAFETY: the pointer is valid.
         let mut exchange = || unsafe { call!(cuThreadExchangeStreamCaptureMode(&mut mode)) };

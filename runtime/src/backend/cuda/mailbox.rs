@@ -138,7 +138,7 @@ impl Mailbox {
     pub unsafe fn new(gpu: &Gpu) -> Result<&'static Mailbox> {
         // SAFETY: the context is current, and the memory is as large as a ring.
         let (ring, desk) = unsafe {
-            let (ring, desk, alarm) = Gpu::beside_captures(|| gpu.slabs.take_ring())?;
+            let (ring, desk, alarm) = gpu.beside_captures(|| gpu.slabs.take_ring())?;
             (ring.pointer::<u8>()).write_bytes(0, offset_of!(Ring, words));
             (*ring.pointer::<Ring>()).alarm = alarm;
             (ring, desk)

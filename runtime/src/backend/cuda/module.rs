@@ -27,7 +27,7 @@ unsafe impl Sync for Module {}
 
 impl Module {
     pub fn of_output(gpu: &'static Gpu, output: &Output) -> Result<Module> {
-        with_deep_stack(&|| Gpu::beside_captures(|| Module::load_output(gpu, output)))
+        with_deep_stack(&|| gpu.beside_captures(|| Module::load_output(gpu, output)))
     }
 
     /// `None` if the code is not for this GPU.
@@ -37,7 +37,7 @@ impl Module {
     /// Unless it is PTX, `image` is a cubin whose offsets all lie within it.
     pub unsafe fn of_image(gpu: &'static Gpu, image: &[u8]) -> Result<Option<Module>> {
         // SAFETY: the contract is the same.
-        with_deep_stack(&|| Gpu::beside_captures(|| unsafe { Module::load_image(gpu, image) }))
+        with_deep_stack(&|| gpu.beside_captures(|| unsafe { Module::load_image(gpu, image) }))
     }
 
     fn load_output(gpu: &'static Gpu, output: &Output) -> Result<Module> {
@@ -135,7 +135,7 @@ impl RawModule for Module {
             attribute(Attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)? as usize
         )?;
         if let Some(bytes) = kernel.program.stack_bytes() {
-            Gpu::beside_captures(|| grow_stacks(bytes as usize))?;
+            self.gpu.beside_captures(|| grow_stacks(bytes as usize))?;
         }
         // The compiler may drop an unused array, but a launch should not be valid only because of that.
         let shared_bytes = attribute(Attribute::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)? as usize;

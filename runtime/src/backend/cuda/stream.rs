@@ -215,6 +215,7 @@ impl Gpu {
         stream: CUstream,
         for_launches: bool,
     ) -> Result<Box<dyn RawStream>> {
+        self.has_other_streams.store(true, Relaxed);
         let mut made = CudaStream::legacy(self)?;
         (made.stream, made.is_exposed) = (stream, AtomicBool::new(true));
         Ok(Box::new(match for_launches {
@@ -226,7 +227,9 @@ impl Gpu {
 
 impl RawStream for CudaStream {
     fn allocate(&self, bytes: usize, zeroed: bool) -> Result<u64> {
-        let address = self.gpu.making_room(|| self.reserve(bytes))?;
+        let address = self
+            .gpu
+            .making_room(|| self.gpu.beside_captures(|| self.reserve(bytes)))?;
         // SAFETY: the context is current, and only this stream knows of the new memory.
         unsafe {
             if zeroed {
@@ -239,7 +242,7 @@ impl RawStream for CudaStream {
 
     unsafe fn free(&self, address: u64, _bytes: usize) -> Result<()> {
         // SAFETY: every use comes earlier in this stream, which the free follows or waits for.
-        unsafe {
+        self.gpu.beside_captures(|| unsafe {
             let in_order = || {
                 self.enter()
                     .and_then(|()| call!(cuMemFreeAsync(address, self.stream)))
@@ -249,7 +252,7 @@ impl RawStream for CudaStream {
             }
             self.synchronize()?;
             call!(cuMemFree_v2(address))
-        }
+        })
     }
 
     unsafe fn upload(&self, from: *const u8, to: u64, bytes: usize) -> Result<()> {
@@ -340,10 +343,11 @@ impl RawStream for CudaStream {
         }
         self.gpu.bind()?;
         // SAFETY: the stream is live.
-        match unsafe { (api().cuStreamQuery)(self.stream) } {
-            CUresult::CUDA_ERROR_NOT_READY => Ok(false),
-            result => check("cuStreamQuery", result).map(|()| true),
-        }
+        self.gpu
+            .beside_captures(|| match unsafe { (api().cuStreamQuery)(self.stream) } {
+                CUresult::CUDA_ERROR_NOT_READY => Ok(false),
+                result => check("cuStreamQuery", result).map(|()| true),
+            })
     }
 
     fn synchronize(&self) -> Result<()> {

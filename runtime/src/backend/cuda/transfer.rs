@@ -118,11 +118,9 @@ impl Transfer for CudaStream {
 
     fn reach(&self, marker: Marker) -> Result<()> {
         self.gpu.bind()?;
+        let event = ptr::with_exposed_provenance_mut(marker.0);
         // SAFETY: a stream's marker is an event that is never destroyed.
-        unsafe {
-            call!(cuEventSynchronize(ptr::with_exposed_provenance_mut(
-                marker.0
-            )))
-        }
+        self.gpu
+            .beside_captures(|| unsafe { call!(cuEventSynchronize(event)) })
     }
 }

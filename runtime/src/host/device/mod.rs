@@ -1,11 +1,14 @@
 //! Devices.
 
 mod choice;
+mod context;
 mod properties;
 #[cfg(test)]
 mod third_backend;
 
 pub(crate) use choice::foresee_default;
+
+pub use context::Entered;
 
 use crate::Result;
 use crate::backend::cpu;

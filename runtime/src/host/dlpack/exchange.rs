@@ -5,6 +5,7 @@ use super::layout::Layout;
 use super::{RawTensor, Tensor};
 use crate::host::graph::capture;
 use crate::host::order::Queue;
+use crate::host::stream::Holder;
 use crate::{Buffer, Device, Error, ErrorKind, Result, Stream};
 use std::ptr::{self, NonNull};
 
@@ -16,15 +17,18 @@ struct Export<M> {
     memory: Buffer<u8>,
     /// That of the stream in which the other library uses it.
     queue: &'static Queue,
+    _holder: Holder,
 }
 
 unsafe extern "C" fn delete<M>(managed: *mut M) {
     // SAFETY: `into_raw` made it from a box, and a deleter is called once.
     let export = unsafe { Box::from_raw(managed.cast::<Export<M>>()) };
+    let _entered = export.memory.device().enter();
     if export.memory.hand_to(export.queue).is_err() {
         // The free could not follow the other library's work.
-        std::mem::forget(export);
+        return std::mem::forget(export);
     }
+    drop(export);
 }
 
 fn check_device(own: Device, stream: &Stream) -> Result<()> {
@@ -83,7 +87,7 @@ impl Tensor {
             let message = "the tensor is read-only, which DLPack can say only from version 1.0 on";
             return Err(Error::new(ErrorKind::InvalidArgument, message));
         }
-        let queue = stream.lasting_queue()?;
+        let (queue, holder) = stream.lasting_queue()?;
         self.memory.hand_to(queue)?;
         let (memory, used) = self.memory.raw(false);
         if self.device().is_native() {
@@ -109,6 +113,7 @@ impl Tensor {
             _lists: lists,
             memory: self.memory,
             queue,
+            _holder: holder,
         };
         Ok(NonNull::from(Box::leak(Box::new(export))).cast())
     }

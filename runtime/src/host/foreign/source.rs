@@ -235,14 +235,21 @@ fn file_request(file: &File, glue: &[&Glue<'_>]) -> Request {
 fn compile(file: &File, glue: &[&Glue<'_>], target: Target) -> Result<Output> {
     let request = file_request(file, glue);
     let by_nvcc = |error: Error| {
-        let (Some(lack), Some(nvcc)) = (Lack::of(&error), nvcc::find()) else {
+        let fails_alone =
+            || glue.is_empty() || nvrtc::compile_here(&file_request(file, &[]), target).is_err();
+        let Some(nvcc) =
+            nvcc::find().filter(|_| error.kind() == ErrorKind::Compile && fails_alone())
+        else {
             return Err(error);
         };
+        // A log does not always show that nvcc would do better. If it does no better, NVRTC's error stands.
         let output = nvcc::compile(&nvcc, file, glue, target.choose()?.1);
-        // If nvcc has no such header either, the first error says where to put it.
-        output.map_err(|own| match (lack, Lack::of(&own)) {
-            (Lack::Header, Some(Lack::Header)) => error,
-            _ => own,
+        output.map_err(|own| {
+            if let Some(Lack::Host) = Lack::of(&error) {
+                own
+            } else {
+                error
+            }
         })
     };
     let compile = || nvrtc::compile_here(&request, target).or_else(by_nvcc);

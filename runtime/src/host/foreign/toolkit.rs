@@ -65,7 +65,7 @@ pub(super) fn include_folders() -> Vec<PathBuf> {
     folders
 }
 
-/// What a compiler would need for a file that it has turned down.
+/// What NVRTC would need for a file that it has turned down.
 #[derive(Clone, Copy)]
 pub(super) enum Lack {
     Header,
@@ -85,8 +85,7 @@ impl Lack {
             // C++'s own headers have bare names.
             Some((name, _)) if !name.contains(['.', '/']) => Some(Lack::Host),
             _ if text.contains(" in JIT mode") => Some(Lack::Host),
-            None if !text.contains("No such file or directory") => None,
-            _ => Some(Lack::Header),
+            _ => missing.map(|_| Lack::Header),
         }
     }
 }

@@ -75,7 +75,7 @@ fn export(device: Device, queue: &'static Queue) -> Result<usize> {
 
 fn around(device: Device, handle: usize, theirs: Option<&Arc<CudaStream>>) -> Result<Stream> {
     if handle == PER_THREAD {
-        return Ok(Stream::on(device, None, Box::new(())));
+        return Ok(Stream::on(device, None, Arc::new(())));
     }
     let make = || {
         let stream = match device.backend().downcast::<Gpu>() {
@@ -86,7 +86,7 @@ fn around(device: Device, handle: usize, theirs: Option<&Arc<CudaStream>>) -> Re
         Ok(Queue::new(device, stream, Kind::Ordinary))
     };
     let queue = remember(device, handle, make, theirs)?;
-    Ok(Stream::on(device, Some(queue), Box::new(theirs.cloned())))
+    Ok(Stream::on(device, Some(queue), Arc::new(theirs.cloned())))
 }
 
 fn adopt(stream: Stream) -> Result<Stream> {
@@ -155,7 +155,7 @@ impl Stream {
             return Err(Error::new(ErrorKind::InvalidArgument, message));
         }
         let lease = Lease::new(device, false)?;
-        adopt(Stream::on(device, Some(lease.queue), Box::new(lease)))
+        adopt(Stream::on(device, Some(lease.queue), Arc::new(lease)))
     }
 
     /// Its `CUstream`, for another library to submit to while `self` lives. On the CPU it is null.

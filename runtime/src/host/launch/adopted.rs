@@ -3,14 +3,15 @@
 use crate::backend::Launch;
 use crate::host::kernel::LoadedKernel;
 use crate::host::memory::{Named, settle};
-use crate::host::order::Queue;
-use crate::{Error, ErrorKind, Result};
+use crate::host::order::{Queue, thread};
+use crate::{Device, Error, ErrorKind, Result};
 use std::ptr;
 
 /// The queue for a launch that names no stream: that of its borrowed memory, outside any scope.
-pub(super) fn home(default: &'static Queue, uses: &[Named<'_>]) -> &'static Queue {
+pub(super) fn default_queue(device: Device, uses: &[Named<'_>]) -> Result<&'static Queue> {
     let home = uses.iter().find_map(|(_, used)| used.allocation.home());
-    home.filter(|_| default.is_private()).unwrap_or(default)
+    let home = home.filter(|_| thread::scoped_queue(device).is_none());
+    home.map_or_else(|| thread::default_queue(device), Ok)
 }
 
 /// Adds a launch to the graph that the queue's owner is capturing.
@@ -35,10 +36,15 @@ pub(super) unsafe fn join_capture(
         }
         None if loaded.needs.prints => "deliver what the kernel prints".into(),
         None => {
+            let mut fresh = uses.to_vec();
+            fresh.retain(|(_, used)| !used.allocation.is_captured());
             // This fails if the launch would have to follow another stream's work.
-            settle(uses, |uses| {
+            settle(&fresh, |uses| {
                 (uses.iter()).try_for_each(|(_, used)| used.history().prepare(queue, used.writes))
             })?;
+            fresh
+                .iter()
+                .for_each(|(_, used)| used.allocation.note_captured());
             // SAFETY: whoever lent the memory has vouched for it in every replay.
             return unsafe { queue.raw.join_capture(launch) };
         }

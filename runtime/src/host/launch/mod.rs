@@ -24,7 +24,6 @@ use crate::backend::Launch;
 use crate::host::graph::{Body, capture};
 use crate::host::kernel::{LoadedKernel, Numbers};
 use crate::host::memory::{Named, launch_settled, settle};
-use crate::host::order::thread;
 use crate::host::plan::recording;
 use crate::host::profile;
 use crate::{Device, Error, ErrorKind, Kernel, Result, Stream};
@@ -100,7 +99,7 @@ unsafe fn submit(
         }
         .map_err(failed);
     }
-    let default = || Ok(adopted::home(thread::default_queue(device)?, uses));
+    let default = || adopted::default_queue(device, uses);
     let queue = config
         .stream
         .map_or_else(default, Stream::queue)

@@ -233,7 +233,10 @@ impl Allocation {
         capture::refuse("copy to the host")?;
         let mut report = Report::default();
         self.read_then(copy, || report = self.lineage.take_failures())?;
-        report.deliver()
+        report.deliver()?;
+        // Its owner's stream may have had any work on it, such as a replay.
+        self.home()
+            .map_or(Ok(()), |home| home.take_news().deliver())
     }
 
     /// Copies, and calls `then` before anything else can write.
@@ -276,7 +279,12 @@ impl Drop for Allocation {
                 }
             }
             Owned::Borrowed { home, owner, .. } => {
-                if !have_ended(returned.and_then(|()| self.history.prepare(home, true))) {
+                // A stream that is being captured cannot wait for another.
+                let follow = |()| {
+                    (self.history.prepare(home, true))
+                        .or_else(|_| self.history.finish_but_for(home))
+                };
+                if !have_ended(returned.and_then(follow)) {
                     std::mem::forget(owner)
                 }
             }

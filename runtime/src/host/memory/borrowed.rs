@@ -11,7 +11,7 @@ impl<T: Storable> Buffer<T> {
     ///
     /// Its uses follow all that is in `stream` now, and all that is put there after the drop follows them.
     /// A launch that names no stream goes to that one, and then takes no event. It can also join a capture
-    /// that the stream's owner has begun. The drop neither frees the memory nor waits.
+    /// that the stream's owner has begun, after which the buffer is good only for more such launches. The drop neither frees the memory nor waits.
     ///
     /// ```
     /// use chevrons::prelude::*;
@@ -79,8 +79,14 @@ impl<T: Storable> Buffer<T> {
             _ if !pointer.is_aligned() => return refuse("the pointer is not aligned"),
             address => address,
         };
-        let (device, home) = (stream.device(), stream.lasting_queue()?);
-        let allocation = Allocation::borrow(device, address as u64, bytes, home, owner);
+        let (device, (home, holder)) = (stream.device(), stream.lasting_queue()?);
+        let allocation = Allocation::borrow(
+            device,
+            address as u64,
+            bytes,
+            home,
+            Box::new((owner, holder)),
+        );
         Ok(Buffer::around(allocation, len))
     }
 

@@ -8,9 +8,9 @@
 
 use super::allocation::Allocation;
 use super::argument::Use;
-use crate::Result;
 use crate::base::sync::lock;
 use crate::host::interop::{self, Borrow};
+use crate::{Error, ErrorKind, Result};
 use std::ops::Deref;
 use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -27,6 +27,8 @@ const HAS_PARTS: u8 = 2;
 const IS_SHARED: u8 = 4;
 /// It keeps a launch off the fast path, which would not look for the memory's own stream.
 const IS_BORROWED: u8 = 8;
+/// Only a whole has this: another library's graph uses it, at times that no history knows of.
+const IS_CAPTURED: u8 = 16;
 
 pub(super) struct Sharing {
     flags: AtomicU8,
@@ -107,6 +109,15 @@ impl Allocation {
     #[inline]
     pub fn is_plain(&self) -> bool {
         !self.sharing.has(!0)
+    }
+
+    pub fn is_captured(&self) -> bool {
+        self.whole().sharing.has(IS_CAPTURED)
+    }
+
+    /// Makes every use that is [settled](settle) from now on an error.
+    pub fn note_captured(&self) {
+        self.whole().sharing.flags.fetch_or(IS_CAPTURED, Release);
     }
 
     /// The allocation that owns the memory.
@@ -238,6 +249,10 @@ fn settle_in_place<'a>(
 fn settle_one_whole<'a>(uses: &mut [Named<'a>]) -> Result<Gate<'a>> {
     let whole = uses[0].1.allocation.whole();
     let sharing = &whole.sharing;
+    if whole.is_captured() {
+        let message = "the buffer is in another library's graph, whose replays its uses could not follow: drop it, and borrow the memory again";
+        return Err(Error::new(ErrorKind::InvalidArgument, message));
+    }
     let gate = sharing.has(IS_SHARED).then(|| lock(&sharing.gate));
     let (mut borrow, writes) = (Borrow::None, uses.iter().any(|(_, used)| used.writes));
     for (_, used) in uses.iter().filter(|(_, used)| used.is_borrow) {

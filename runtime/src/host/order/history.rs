@@ -208,6 +208,12 @@ impl History {
         (self.conflicts(writes)).try_for_each(|(queue, stamp)| queue.reach(stamp))
     }
 
+    /// Blocks the host until all the uses in other queues have finished.
+    pub fn finish_but_for(&self, own: &Queue) -> Result<()> {
+        let mut others = self.conflicts(true).filter(|it| it.0.number != own.number);
+        others.try_for_each(|(queue, stamp)| queue.reach(stamp))
+    }
+
     /// A queue that made a latest write.
     pub fn writer(&self) -> Option<&'static Queue> {
         self.conflicts(false).next().map(|(queue, _)| queue)

@@ -116,7 +116,7 @@ impl Queue {
     }
 
     #[inline]
-    pub fn is_private(&self) -> bool {
+    pub(super) fn is_private(&self) -> bool {
         self.is_private.load(Relaxed)
     }
 

@@ -121,9 +121,14 @@ pub(crate) fn with_default_queue<R>(queue: &'static Queue, work: impl FnOnce() -
     work()
 }
 
+/// That of the innermost [scope](with_default_queue) on the device.
+pub(crate) fn scoped_queue(device: Device) -> Option<&'static Queue> {
+    with(device.index(), |held| held.scoped).flatten()
+}
+
 #[cold]
 fn find_default_queue(device: Device) -> Result<&'static Queue> {
-    let scoped = with(device.index(), |held| held.scoped).flatten();
+    let scoped = scoped_queue(device);
     let queue = scoped.map_or_else(|| own_queue(device), Ok)?;
     if queue.is_private() || scoped.is_some() {
         LATEST.set(Some((device, queue)));

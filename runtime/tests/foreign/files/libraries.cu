@@ -19,4 +19,6 @@ __global__ void lengths(float* out) {
     std::pair<float, int> both{sum, std::numeric_limits<int16_t>::max()};
     out[0] = both.first;
     out[1] = both.second;
+    // libcu++ has infinities here.
+    out[2] = isnan((thrust::complex<float>(1, 2) / z).real());
 }

@@ -10,6 +10,8 @@ template <class T> __global__ void scale(T* values, Factor factor) {
     values[threadIdx.x] = values[threadIdx.x] * factor.by / factor.over + offset;
 }
 
+__device__ void helper() {}
+
 int main() {
     std::vector<float> values(4);
     scale<<<1, 4>>>(values.data(), Factor{1, 2});
