@@ -33,6 +33,7 @@ impl Machine {
             ("tma", capability >= (9, 0)),
             ("wgmma", capability == (9, 0)),
             ("cublas", cublas),
+            ("nccl", real_gpu && loads("libnccl.so")),
             ("nvcc", is_set("CHEVRONS_NVCC") || exists("nvcc")),
             ("binutils", exists("c++filt") && exists("nm")),
             ("gold", exists("ld.gold")),

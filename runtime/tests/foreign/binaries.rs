@@ -71,15 +71,14 @@ fn every_format_runs_needs_driver() {
         lz4::run(true)?;
         zstd::run(true)?;
         concat::run(true)?;
+        let (device, capability) = (
+            Device::current()?,
+            Device::current()?.properties()?.compute_capability,
+        );
+        // The simulator runs no machine code.
+        let takes_the_cubins = capability.unwrap().0 == 9 && device.name() != "ptxsim";
         match cubin::run(true).and_then(|()| old::run(true)) {
-            Err(error)
-                if Device::current()?
-                    .properties()?
-                    .compute_capability
-                    .unwrap()
-                    .0
-                    != 9 =>
-            {
+            Err(error) if !takes_the_cubins => {
                 assert_error(
                     Err::<(), _>(error),
                     ErrorKind::Unavailable,

@@ -247,3 +247,31 @@ fn cublas_multiplies_buffers_between_launches_needs_cublas() -> Outcome {
         Ok(())
     })
 }
+
+#[test]
+#[ignore = "needs a GPU and NCCL"]
+fn nccl_sums_the_buffers_of_every_gpu_between_launches_needs_nccl() -> Outcome {
+    use cudarc::nccl::{Comm, ReduceOp, group_end, group_start};
+    let (mut streams, mut parts, mut sums) = (Vec::new(), Vec::new(), Vec::new());
+    for (gpu, value) in Device::all().into_iter().filter(Device::is_cuda).zip(1..) {
+        gpu.make_current();
+        let mut part = Buffer::zeroed(1 << 20)?;
+        launch!(fill<<<4096, 256>>>(value, &mut part))?;
+        streams.push(Stream::new()?.to_cudarc()?);
+        parts.push(part);
+        sums.push(Buffer::<u32>::zeroed(1 << 20)?);
+    }
+    let ranks = Comm::from_devices(streams).unwrap();
+    group_start().unwrap();
+    for ((rank, part), sum) in ranks.iter().zip(&parts).zip(&mut sums) {
+        rank.all_reduce(part, sum, &ReduceOp::Sum).unwrap();
+    }
+    group_end().unwrap();
+    let total = (1..=ranks.len() as u32).sum();
+    for (part, sum) in parts.iter_mut().zip(&sums) {
+        let own = part.slice(..1).to_vec()?[0];
+        launch!(mix<<<4096, 256>>>(sum, &mut *part))?;
+        assert!(part.to_vec()?.iter().all(|&it| it == mixed(total, own)));
+    }
+    Ok(())
+}
