@@ -24,7 +24,9 @@ const PACKAGES: [&str; 5] = [
 const CPU_ONLY: [&str; 1] = ["checked"];
 
 /// The programs have most of their code in common, so the window holds several of them.
-const XZ: &str = "xz --threads=1 --lzma2=preset=1,dict=128MiB";
+const QUICK_XZ: &str = "xz --threads=1 --lzma2=preset=1,dict=128MiB";
+/// It takes six times as long, and saves a sixth.
+const THOROUGH_XZ: &str = "xz --threads=1 --lzma2=preset=4,dict=64MiB,nice=128";
 
 /// Only what is timed is optimised. The rest is what `cargo xtask test --all` builds, and has
 /// overflow checks. Without `full`, nothing is optimised, and there are few random programs and no Python.
@@ -58,7 +60,8 @@ pub fn pack(full: bool) -> Result {
         add_python(&programs.join(PYTHON))?;
     }
     fs::copy(env::current_exe()?, programs.join("xtask"))?;
-    archive(programs, &target()?.join("hardware-kit"))
+    let xz = if full { THOROUGH_XZ } else { QUICK_XZ };
+    archive(programs, &target()?.join("hardware-kit"), xz)
 }
 
 fn add_python(folder: &Path) -> Result {
@@ -100,7 +103,7 @@ fn build(folder: &Path, command: &[&str], targets: &[&Target]) -> Result {
     Ok(())
 }
 
-fn archive(programs: &Path, kit: &Path) -> Result {
+fn archive(programs: &Path, kit: &Path, xz: &str) -> Result {
     let strip = ["-type", "f", "-executable", "-exec", "strip", "{}", "+"];
     Command::new("find").arg(programs).args(strip).run()?;
     if kit.exists() {
@@ -113,7 +116,7 @@ fn archive(programs: &Path, kit: &Path) -> Result {
             "--create",
             "--sort=name",
             "--use-compress-program",
-            XZ,
+            xz,
             "--file",
         ])
         .arg(&archive)
