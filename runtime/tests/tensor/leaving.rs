@@ -145,7 +145,34 @@ fn reading_on(who: usize, x: TensorMap<f32, 8, 8>, out: SliceMut<f32>) {
     }
 }
 
+/// The first warp reads `reads` stages and forgets its end. The second reads all 16.
+#[kernel]
+fn forgetting(reads: usize, x: TensorMap<f32, 8, 8>, out: SliceMut<f32>) {
+    let (producer, consumer) = pipeline![Tile<f32, 8, 8>; 3, producer = 64, consumers = 0..64];
+    if let Some(mut producer) = producer {
+        (0..16).for_each(|_| producer.load(x.at([0, 0])));
+    } else if let Some(mut consumer) = consumer {
+        for _ in 0..[reads, 16][warp::index()] {
+            out[thread_idx().x] += consumer.wait().tiles().get([0, 0]);
+            // It falls behind, so the producer waits for it after the other has gone.
+            (0..8 * warp::index()).for_each(|_| warp::sync());
+        }
+        std::mem::forget(consumer);
+    }
+}
+
 everywhere! {
+    needs_tma fn a_forgotten_consumer_stops_the_producer_only_where_it_would_wait_in_vain() {
+        let (x, mut out) = (Buffer::from_slice(&[1.0; 64])?, Buffer::<f32>::zeroed(64)?);
+        let mut run = |reads: usize| launch!(forgetting<<<1, 96>>>(reads, x.view([8, 8])?.tensor_map()?, &mut out));
+        for reads in [0, 12] {
+            failure(run(reads), ErrorKind::Panic, "a consumer of the pipeline has gone");
+        }
+        let mut out = Buffer::<f32>::zeroed(64)?;
+        launch!(forgetting<<<1, 96>>>(13, x.view([8, 8])?.tensor_map()?, &mut out))?;
+        assert_eq!(out.to_vec()?, [[13.0; 32], [16.0; 32]].concat());
+    }
+
     needs_mma fn a_warp_may_go_but_not_one_of_its_lanes() {
         let mut out = Buffer::zeroed(32 * 16)?;
         launch!(in_warps<<<1, 64>>>(Exit { threads: [0, 32], round: 1, panics: false }, out.view_mut([32, 16])?))?;

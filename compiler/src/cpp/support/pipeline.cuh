@@ -1,15 +1,14 @@
 // A pipeline's header has a barrier for each stage that says it is full, then one for each that says it
-// is empty, three words, and a bit for each thread that has retired. Turns are counted modulo a multiple of
-// four times the stages. Each lane of a consumer gives a stage back for itself, and so never waits to leave.
+// is empty, three words, and a byte for each thread with the last turn that it gave back. Turns are counted modulo
+// a multiple of four times the stages. Each lane of a consumer gives a stage back for itself, and so never waits
+// to leave.
 //
 // A side that stops marks the turn for which the other side would wait in vain, with one of 2 * stages
 // bits. The sides are never more than `stages` turns apart, so that names one turn, and all who wait for
 // it give up alike. With multicast, the marks go to each of the cluster's `blocks`.
 
-enum HeaderWord { Closed, Abandoned, Produced, Retired };
+enum HeaderWord { Closed, Abandoned, Produced, Released };
 DEVICE u32 header_word(u32 header, u32 stages, HeaderWord which) { return header + 16 * stages + 4 * which; }
-
-DEVICE u32 retired_lanes(u32 header, u32 stages) { return header_word(header, stages, Retired) + threadIdx.x / 32 * 4; }
 
 DEVICE u32 peek(u32 address) {
     u32 word;
@@ -18,6 +17,18 @@ DEVICE u32 peek(u32 address) {
 }
 
 DEVICE void poke(u32 address, u32 word) { asm volatile("st.volatile.shared.u32 [%0], %1;" :: "r"(address), "r"(word) : "memory"); }
+
+DEVICE u32 last_release(u32 header, u32 stages) {
+    u32 turn;
+    asm volatile("ld.shared.u8 %0, [%1];" : "=r"(turn) : "r"(header_word(header, stages, Released) + threadIdx.x) : "memory");
+    return turn;
+}
+
+DEVICE void note_release(u32 header, u32 stages, u32 turn) {
+    asm volatile("st.shared.u8 [%0], %1;" :: "r"(header_word(header, stages, Released) + threadIdx.x), "r"(turn) : "memory");
+}
+
+DEVICE bool is_consumer(u32 first_warp, u32 end_warp) { return first_warp <= threadIdx.x / 32 && threadIdx.x / 32 < end_warp; }
 
 DEVICE void mark(u32 address, u32 bits, u32 blocks) {
     if (blocks == 1) {
@@ -31,8 +42,8 @@ DEVICE void mark(u32 address, u32 bits, u32 blocks) {
 
 DEVICE void open_pipeline(u32 header, u32 stages, u32 blocks, u32 producer, u32 first_warp, u32 end_warp) {
     if (threadIdx.x < 2 * stages) init_barrier(header + 8 * threadIdx.x, threadIdx.x < stages ? 1 : (end_warp - first_warp) * 32 * blocks);
-    if (threadIdx.x < Retired) poke(header_word(header, stages, HeaderWord(threadIdx.x)), 0);
-    if (threadIdx.x % 32 == 0) poke(retired_lanes(header, stages), 0);
+    if (threadIdx.x < Released) poke(header_word(header, stages, HeaderWord(threadIdx.x)), 0);
+    if (is_consumer(first_warp, end_warp)) note_release(header, stages, 4 * stages - 1);
 }
 
 // Whether the phase has ended, unless the turn is marked first.
@@ -60,6 +71,7 @@ DEVICE void fill_stage(u32 header, u32 stages, u32 turn, u32 next, u32 bytes) {
 
 template <u32 Lanes> DEVICE void release_stage(u32 header, u32 stages, u32 turn, u32 blocks) {
     u32 empty = header + 8 * (stages + turn % stages);
+    note_release(header, stages, turn);
     if constexpr (Lanes > 1) __syncwarp();
     if (threadIdx.x % Lanes != 0) return;
     if (blocks == 1) {
@@ -79,19 +91,15 @@ DEVICE void close_pipeline(u32 header, u32 stages, u32 turn, u32 blocks) {
 // The thread will not release this turn's stage.
 DEVICE void retire_consumer(u32 header, u32 stages, u32 turn, u32 blocks) {
     mark(header_word(header, stages, Abandoned), 1 << (turn + stages) % (2 * stages), blocks);
-    mark(retired_lanes(header, stages), 1 << threadIdx.x % 32, 1);
 }
 
 DEVICE void await_landing(u32 header, u32 stages, u32 turn) {
     while (!try_wait(header + 8 * (turn % stages), turn / stages % 2)) {}
 }
 
-// A panic runs no destructor, so this stands for those of both sides.
+// A panic runs no destructor, nor does an end that is forgotten, so this stands for those of both sides.
 DEVICE void leave_pipeline(u32 header, u32 stages, u32 blocks, u32 producer, u32 first_warp, u32 end_warp) {
-    u32 warp = threadIdx.x / 32;
-    if (first_warp <= warp && warp < end_warp && !(peek(retired_lanes(header, stages)) >> threadIdx.x % 32 & 1)) {
-        mark(header_word(header, stages, Abandoned), ~0u, blocks);
-    }
+    if (is_consumer(first_warp, end_warp)) retire_consumer(header, stages, last_release(header, stages) + 1, blocks);
     if (threadIdx.x != producer) return;
     u32 produced = peek(header_word(header, stages, Produced));
     close_pipeline(header, stages, produced, blocks);

@@ -18,8 +18,14 @@ pub(super) struct Header {
     /// The next turn that the producer would fill.
     produced: Cell<u32>,
     is_closed: Cell<bool>,
-    /// For each thread, whether it has dropped its end, and the first turn that it had not given back.
-    retired: [Cell<(bool, u8)>; 1024],
+    consumers: [Progress; 1024],
+}
+
+/// How far a consumer has come.
+struct Progress {
+    /// The first turn that it has not given back, modulo `4 * STAGES`.
+    turn: Cell<u8>,
+    is_dropped: Cell<bool>,
 }
 
 /// One thread's view of a pipeline.
@@ -63,9 +69,10 @@ impl<const STAGES: usize> Ends<STAGES> {
         let (headers, round) = (self.headers(), 4 * Self::COUNT);
         let lacks_one = |&(block, header): &(usize, &Header)| {
             let mut consumers = 32 * self.roles.first..32 * self.roles.end;
-            consumers.any(|thread| match header.retired[thread].get() {
-                (true, turn) => (u32::from(turn) + Self::COUNT) % round == self.turn % round,
-                (false, _) => has_left(block, thread),
+            consumers.any(|thread| {
+                let Progress { turn, is_dropped } = &header.consumers[thread];
+                (u32::from(turn.get()) + Self::COUNT) % round == self.turn % round
+                    && (is_dropped.get() || has_left(block, thread))
             })
         };
         let is_in_vain = || headers.iter().any(lacks_one);
@@ -137,6 +144,8 @@ impl<const STAGES: usize> Ends<STAGES> {
                 self.blocks
             ));
         } else {
+            let next = self.turn.wrapping_add(1) % (4 * Self::COUNT);
+            self.own_progress().turn.set(next as u8);
             (self.headers().iter())
                 .for_each(|&(block, _)| self.empty().handle(Some(block)).arrive(None));
         }
@@ -165,8 +174,7 @@ impl<const STAGES: usize> Ends<STAGES> {
                 self.blocks
             ));
         } else {
-            let turn = self.turn % (4 * Self::COUNT);
-            self.own_header().retired[thread_idx().x].set((true, turn as u8));
+            self.own_progress().is_dropped.set(true);
         }
     }
 
@@ -191,6 +199,10 @@ impl<const STAGES: usize> Ends<STAGES> {
     fn own_header(&self) -> &Header {
         // SAFETY: zeros are a header, and only the cluster's one host thread reaches it.
         unsafe { &*self.header.cast() }
+    }
+
+    fn own_progress(&self) -> &Progress {
+        &self.own_header().consumers[thread_idx().x]
     }
 
     /// The rank and the header of each block that shares it.

@@ -25,7 +25,6 @@ use std::ops::Range;
 /// It needs [`Feature::Tma`](crate::Feature), and is taken once, like a [`tile!`](crate::tile).
 ///
 /// If one side drops its end, returns or panics, a wait of the other side's that could then never end panics.
-/// After a consumer has been forgotten, any of the producer's waits may.
 ///
 /// ```
 /// use chevrons::{prelude::*, tensor::*};
@@ -115,7 +114,7 @@ pub fn pipeline<'a, S: Stage, const STAGES: usize>(
                 8,
                 false,
                 header_site,
-                const { 16 * STAGES + 16 + 1024 / 8 },
+                (32 * end).wrapping_add(const { 16 * STAGES + 16 }),
                 STAGES,
                 producer,
                 first,
