@@ -26,25 +26,51 @@ fn multiplies(device: Device, tilings: &[gemm::Tiling], sizes: &[[usize; 3]]) {
     }
 }
 
+fn attend(tiling: attention::Tiling, inputs: &[Vec<bf16>; 3], shape: [usize; 3]) -> Vec<bf16> {
+    let buffers = inputs.each_ref().map(|it| Buffer::from_slice(it).unwrap());
+    let mut out = Buffer::from_slice(&vec![bf16::NAN; inputs[0].len()]).unwrap();
+    let views = buffers.each_ref().map(|it| it.view(shape).unwrap());
+    tiling.run(views, out.view_mut(shape).unwrap()).unwrap();
+    out.to_vec().unwrap()
+}
+
 fn attends(device: Device, tilings: &[attention::Tiling], shapes: &[[usize; 3]]) {
     device.make_current();
-    for (tiling, &shape) in tilings
+    for (&tiling, &shape) in tilings
         .iter()
         .flat_map(|it| shapes.iter().map(move |shape| (it, shape)))
     {
-        let len = shape.iter().product();
-        let inputs = [1, 2, 3].map(|seed| random(len, 2.0, seed));
-        let buffers = inputs.each_ref().map(|it| Buffer::from_slice(it).unwrap());
-        let mut out = Buffer::from_slice(&vec![bf16::NAN; len]).unwrap();
-        let views = buffers.each_ref().map(|it| it.view(shape).unwrap());
-        tiling.run(views, out.view_mut(shape).unwrap()).unwrap();
-        let error = attention_error(
-            inputs.each_ref().map(Vec::as_slice),
-            &out.to_vec().unwrap(),
-            shape,
-        );
+        let inputs = [1, 2, 3].map(|seed| random(shape.iter().product(), 2.0, seed));
+        let out = attend(tiling, &inputs, shape);
+        let error = attention_error(inputs.each_ref().map(Vec::as_slice), &out, shape);
         assert!(error <= 1.0, "{tiling:?} on {device} at {shape:?}: {error}");
     }
+}
+
+/// The first head is ordinary. The second has infinities in one column of its values and a NaN in another,
+/// and its last key is infinite.
+fn hides_later_positions(device: Device, tiling: attention::Tiling, size: usize) {
+    device.make_current();
+    let (shape, at) = ([2, 21, size], |row: usize, column: usize| {
+        (21 + row) * size + column
+    });
+    let finite = [1, 2, 3].map(|seed| random(42 * size, 2.0, seed));
+    let mut inputs = finite.clone();
+    inputs[1][at(20, 0)] = bf16::INFINITY;
+    inputs[2][at(9, 5)] = bf16::INFINITY;
+    inputs[2][at(14, 5)] = bf16::NEG_INFINITY;
+    inputs[2][at(11, size - 1)] = bf16::NAN;
+    let mut out = attend(tiling, &inputs, shape);
+    assert!((9..14).all(|row| out[at(row, 5)] == bf16::INFINITY));
+    assert!((14..21).all(|row| out[at(row, 5)].is_nan()));
+    assert!((11..21).all(|row| out[at(row, size - 1)].is_nan()));
+
+    let seen = (9..20).map(|row| at(row, 5));
+    let seen = seen.chain((11..20).map(|row| at(row, size - 1)));
+    let ordinary = attend(tiling, &finite, shape);
+    (seen.chain(at(20, 0)..at(21, 0))).for_each(|index| out[index] = ordinary[index]);
+    let error = attention_error(finite.each_ref().map(Vec::as_slice), &out, shape);
+    assert!(error <= 1.0, "{tiling:?} on {device}: {error}");
 }
 
 /// The second has rows that are not aligned.
@@ -70,6 +96,12 @@ mod cpu {
             &attention::HOPPER[1..],
             &[[1, 270, 64]],
         );
+    }
+
+    #[test]
+    fn a_later_position_need_not_be_finite() {
+        hides_later_positions(Device::checked_cpu(), attention::AMPERE[0], 64);
+        hides_later_positions(Device::cpu(), attention::HOPPER[0], 128);
     }
 
     #[test]
@@ -113,6 +145,7 @@ mod gpu {
     #[ignore = "needs a GPU with tensor cores"]
     fn ampere_attends_needs_mma() {
         attends(Device::cuda(0).unwrap(), &attention::AMPERE, &SEQUENCES);
+        hides_later_positions(Device::cuda(0).unwrap(), attention::AMPERE[0], 128);
     }
 
     #[test]
@@ -126,6 +159,7 @@ mod gpu {
     #[ignore = "needs compute capability 9.0"]
     fn hopper_attends_needs_wgmma() {
         attends(Device::cuda(0).unwrap(), &attention::HOPPER, &SEQUENCES);
+        hides_later_positions(Device::cuda(0).unwrap(), attention::HOPPER[0], 64);
     }
 }
 

@@ -1,9 +1,8 @@
 //! Causal flash attention: `softmax(q kᵀ / √size) v` for each head, where a query sees no later key.
-//!
-//! Such a key has a weight of zero, so its value has to be finite.
 
 pub mod ampere;
 pub mod hopper;
+mod mend;
 mod softmax;
 
 use chevrons::prelude::*;
@@ -69,7 +68,7 @@ impl Tiling {
     /// # Panics
     ///
     /// Unless all four have one shape, whose last number is among [`HEAD_SIZES`].
-    pub fn run(self, inputs: [Heads<'_>; 3], out: HeadsMut<'_>) -> Result<()> {
+    pub fn run(self, inputs: [Heads<'_>; 3], mut out: HeadsMut<'_>) -> Result<()> {
         let shape @ [_, _, size] = out.shape();
         assert!(
             inputs.iter().all(|it| it.shape() == shape),
@@ -78,7 +77,8 @@ impl Tiling {
         let Some(position) = HEAD_SIZES.iter().position(|&it| it == size) else {
             panic!("the size of a head is {size}, and not one of {HEAD_SIZES:?}");
         };
-        self.launches[position](inputs, out)
+        self.launches[position](inputs, out.view_mut())?;
+        [mend::run::<2>, mend::run::<4>][position](inputs, out)
     }
 }
 
