@@ -93,8 +93,12 @@ pub(crate) trait Backend: Resources + Any + Send + Sync {
         false
     }
 
-    /// The failures in replays of [other libraries' graphs](RawStream::join_capture) since the last call.
-    /// It must not wait.
+    /// Whether [another library's graph](RawStream::join_capture) has a kernel that can panic. It must not wait.
+    fn has_replays(&self) -> bool {
+        false
+    }
+
+    /// The failures in the replays of such graphs since the last call. It must not wait.
     fn take_replayed_failures(&self) -> Vec<Failure> {
         Vec::new()
     }

@@ -265,6 +265,19 @@ fn each_replay_of_their_graph_reports_its_panic_needs_driver() {
 
 #[test]
 #[ignore = "needs a CUDA driver"]
+fn an_exit_waits_for_their_replay_and_prints_its_panic_needs_driver() {
+    let child = alone(|theirs| {
+        let y = theirs.0.alloc_zeros(1)?;
+        let graph = theirs.capture(|| Ok(launch!(poke<<<1, 4>>>(7, &mut theirs.lend(&y)?))?))?;
+        graph.launch()?;
+        // No destructor of theirs gets to wait.
+        std::process::exit(0)
+    });
+    assert_has(&child.run().stderr, &["in a replay of a graph", &poked(7)]);
+}
+
+#[test]
+#[ignore = "needs a CUDA driver"]
 fn what_their_graph_cannot_hold_is_refused_and_spoils_nothing_needs_driver() {
     #[device]
     static COUNT: Global<u32> = Global::new(0);

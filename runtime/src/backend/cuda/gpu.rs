@@ -116,16 +116,7 @@ impl Gpu {
     /// Makes the context current. Other code may have changed it since our last call.
     #[inline]
     pub(super) fn bind(&self) -> Result<()> {
-        let mut current = ptr::null_mut();
-        // SAFETY: the pointer is valid, and the context is retained.
-        unsafe {
-            call!(cuCtxGetCurrent(&mut current))?;
-            if current != self.context {
-                std::hint::cold_path();
-                call!(cuCtxSetCurrent(self.context))?;
-            }
-        }
-        Ok(())
+        self.swap_context(None).map(drop)
     }
 
     /// Opts into this much dynamic shared memory, if it needs that. The context must be current.
@@ -234,6 +225,7 @@ impl Backend for Gpu {
         Ok(Box::new(CudaStream::new(self)?))
     }
 
+    #[inline]
     fn swap_context(&self, context: Option<usize>) -> Result<usize> {
         let mut earlier = ptr::null_mut();
         let context = context.map_or(self.context, ptr::with_exposed_provenance_mut);
@@ -241,6 +233,7 @@ impl Backend for Gpu {
         unsafe {
             call!(cuCtxGetCurrent(&mut earlier))?;
             if earlier != context {
+                std::hint::cold_path();
                 call!(cuCtxSetCurrent(context))?;
             }
         }
@@ -249,6 +242,10 @@ impl Backend for Gpu {
 
     fn has_new_failures(&self) -> bool {
         self.slabs.take_alarm()
+    }
+
+    fn has_replays(&self) -> bool {
+        !self.joined.is_empty()
     }
 
     fn take_replayed_failures(&self) -> Vec<Failure> {

@@ -27,6 +27,10 @@ struct Capture {
 }
 
 impl Captures {
+    pub fn is_empty(&self) -> bool {
+        lock(&self.0).is_empty()
+    }
+
     /// What replays have reported since the last call.
     pub fn take_failures(&self) -> Vec<Failure> {
         let captures = lock(&self.0);

@@ -8,7 +8,7 @@ use crate::{Device, Result};
 use std::ffi::c_int;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -61,23 +61,31 @@ fn finish_launches() -> Vec<&'static Queue> {
     });
     let all = Vec::from_iter(on_gpus.map(|queue| (queue, queue.journal.head())));
     let is_busy = |&(queue, end): &Work| !queue.has_finished_before(end);
+    let mut has_timed_out = false;
     if !GAVE_UP.load(Relaxed) {
         // Any call to a driver can block, and for a per-thread stream it does, so other threads
         // make them.
         let (polled, blocking): (Vec<_>, _) = (all.iter().copied().filter(is_busy))
             .partition(|(queue, _)| queue.kind != Kind::PerThread);
         let ((sender, ended), deadline) = (mpsc::channel::<()>(), Instant::now() + PATIENCE);
-        for busy in [polled, blocking].into_iter().filter(|it| !it.is_empty()) {
+        let start = |wait: Box<dyn FnOnce() + Send>| {
             let sender = sender.clone();
             let _ = thread::Builder::new().spawn(move || {
-                wait(busy, deadline);
+                wait();
                 drop(sender);
             });
+        };
+        for busy in [polled, blocking].into_iter().filter(|it| !it.is_empty()) {
+            start(Box::new(move || wait(busy, deadline)));
+        }
+        // Another library replays its graphs in any stream, so only the whole device's wait covers them.
+        for backend in ledger::backends().into_iter().filter(|it| it.has_replays()) {
+            start(Box::new(move || drop(backend.synchronize())));
         }
         drop(sender);
-        let _ = ended.recv_timeout(PATIENCE);
+        has_timed_out = ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout);
     }
-    if all.iter().any(is_busy) && !GAVE_UP.swap(true, Relaxed) {
+    if (has_timed_out || all.iter().any(is_busy)) && !GAVE_UP.swap(true, Relaxed) {
         warn(format_args!(
             "exiting with kernels still running after {} s: call `synchronize()` first to hear \
              of their panics and see what they print",
