@@ -3,6 +3,7 @@
 
 use super::{Digest, Reader, Writer};
 use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -96,15 +97,9 @@ impl Envelope {
 /// Replaces a file, so that a reader finds all of the old one or all of the new. The bytes first go
 /// to a neighbour with the same name and a further extension.
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut prefix = path.file_name().unwrap_or_default().to_owned();
-    prefix.push(".");
-    let folder = path.parent().unwrap_or(path);
-    // It is to be an ordinary file, with the usual permissions rather than a temporary one's.
-    let mut draft = (tempfile::Builder::new().prefix(&prefix))
-        .make_in(folder, |draft| File::create_new(draft))?;
-    draft.write_all(bytes)?;
-    draft.persist(path)?;
-    Ok(())
+    let draft = path.with_added_extension(format!("{:x}", RandomState::new().hash_one(())));
+    let written = File::create_new(&draft)?.write_all(bytes);
+    (written.and_then(|()| fs::rename(&draft, path))).inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
 #[cfg(test)]

@@ -48,7 +48,7 @@ pub(super) fn compile(
     let broken = |error: io::Error| failed(ErrorKind::Unavailable, error.to_string());
     let (unit, folder) = (
         WithHostCode::new(file, glue),
-        tempfile::tempdir().map_err(broken)?,
+        temp_dir::TempDir::new().map_err(broken)?,
     );
     for (name, text) in &unit.files {
         fs::write(folder.path().join(name), text).map_err(broken)?;
