@@ -1,6 +1,6 @@
 //! A file and its glue as nvcc takes them: on disk, with the real standard headers.
 
-use super::{Glue, Unit};
+use super::{Glue, Unit, option_name};
 use crate::foreign::File;
 use chevrons_compiler::cpp_support::quoted;
 use std::collections::HashMap;
@@ -23,11 +23,10 @@ impl WithHostCode {
     /// Headers get numbers for names, since their own could lead out of the folder.
     pub fn new(file: &File, glue: &[&Glue<'_>]) -> WithHostCode {
         let mut unit = Unit::with_glue(file, glue);
-        unit.needs_toolkit = true;
         let is_nvrtcs = |option: &str| {
             OF_NVRTC
                 .split_whitespace()
-                .any(|it| option.trim_start_matches('-').split('=').next() == Some(it))
+                .any(|it| it == option_name(option))
         };
         unit.options.retain(|it| !is_nvrtcs(it));
         unit.default_options(&["--std=c++17", "--disable-warnings", "-lineinfo"]);

@@ -7,10 +7,12 @@ mod layout;
 mod libraries;
 mod report;
 mod standard;
+mod unused;
 
 pub use glue::Glue;
 pub use host_code::WithHostCode;
 pub use report::{Bound, Unbound};
+pub use unused::leave_out_unused;
 
 use super::image::Export;
 use super::{File, Parameter};
@@ -34,7 +36,7 @@ impl Unit {
     pub fn of_file(file: &File, glue: &[&Glue<'_>]) -> Unit {
         let mut unit = Unit::with_glue(file, glue);
         unit.add_headers(file);
-        unit.default_options(&["--std=c++17", "--device-int128", "--disable-warnings"]);
+        unit.nvrtc_options(&["--std=c++17", "--device-int128", "--disable-warnings"]);
         unit
     }
 
@@ -47,21 +49,20 @@ impl Unit {
         unit
     }
 
-    /// Adds each option unless the user gave one of the same name.
-    pub fn default_options(&mut self, options: &[&str]) {
-        let name = |option: &str| {
-            option
-                .trim_start_matches('-')
-                .split('=')
-                .next()
-                .map(str::to_owned)
-        };
+    /// Adds the options, and what NVRTC needs besides, unless the user gave some of the same names.
+    pub fn nvrtc_options(&mut self, options: &[&str]) {
+        self.default_options(options);
         // NVRTC would look for headers wherever the program is run. But the option that stops it
         // also keeps the toolkit's headers from finding their neighbours.
-        let sealed = (!self.needs_toolkit).then_some(&"--no-source-include");
-        for option in options.iter().chain(sealed) {
-            if !self.options.iter().any(|given| name(given) == name(option)) {
-                self.options.push((*option).into());
+        if !self.needs_toolkit {
+            self.default_options(&["--no-source-include"]);
+        }
+    }
+
+    fn default_options(&mut self, options: &[&str]) {
+        for &option in options {
+            if !(self.options.iter()).any(|given| option_name(given) == option_name(option)) {
+                self.options.push(option.into());
             }
         }
     }
@@ -113,6 +114,11 @@ impl Unit {
             undefine(&mut self.source, define);
         }
     }
+}
+
+fn option_name(option: &str) -> &str {
+    let name = option.split_once('=').map_or(option, |it| it.0);
+    name.trim_start_matches('-')
 }
 
 /// `define` is what followed `#define`.

@@ -83,7 +83,12 @@ impl Nvrtc {
     pub fn compile(&self, request: &Request, architecture: Architecture) -> Result<Output> {
         let why = match self.library.get_or_init(|| Library::load(&self.path)) {
             Ok(library) if library.version == self.version => {
-                return library.compile(request, architecture);
+                let shorter = request.without_unused_kernels();
+                // What the assembler refuses, it would refuse in the whole too.
+                let stands = |error: &Error| error.to_string().contains("ptxas");
+                return (shorter.map(|it| library.compile(&it, architecture)))
+                    .filter(|outcome| outcome.as_ref().err().is_none_or(stands))
+                    .unwrap_or_else(|| library.compile(request, architecture));
             }
             Ok(_) => "it was replaced while this program ran",
             Err(why) => why,

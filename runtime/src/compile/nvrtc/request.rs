@@ -3,6 +3,7 @@
 use super::{Architecture, Version};
 use crate::Compiled;
 use crate::compile::storage::Writer;
+use chevrons_codegen::foreign::source::leave_out_unused;
 use std::path::PathBuf;
 
 /// One translation unit. A bundle finds its code by these fields, so apart from `label` and
@@ -17,7 +18,8 @@ pub(crate) struct Request {
     pub kind: Source,
     /// Whether it is specialised on a launch, so that a bundle can lack it and not be stale.
     pub is_variant: bool,
-    /// Each name as `#include` gives it, and its text.
+    /// Each name as `#include` gives it, and its text. Unless the code is relocatable, it may lack the
+    /// kernels in these that nothing names.
     pub headers: Vec<(String, String)>,
     /// Any but the architecture and `-lineinfo`.
     pub options: Vec<String>,
@@ -61,6 +63,17 @@ impl Request {
         let folders = self.include_folders.iter();
         options.extend(folders.map(|folder| format!("--include-path={}", folder.display())));
         options
+    }
+
+    /// The same, for less work, if its headers have kernels that nothing names. It may fail to compile.
+    pub(super) fn without_unused_kernels(&self) -> Option<Request> {
+        let users = [&self.source].into_iter().chain(&self.options);
+        let users = users.chain(&self.name_expressions).map(String::as_str);
+        let lines = leave_out_unused(self.headers.iter().map(|it| &*it.1), users);
+        (!self.relocatable && !lines.is_empty()).then(|| Request {
+            source: format!("{lines}#line 1\n{}", self.source),
+            ..self.clone()
+        })
     }
 
     /// Adds to a key the fields that the cache and bundles treat alike.

@@ -70,7 +70,7 @@ pub(crate) fn link(request: Request, called: &[Declaration], target: Target) -> 
         return Ok(request);
     }
     let mut unit = gather(called, target)?.finish(&request.source, &request.name);
-    unit.default_options(&Vec::from_iter(request.options.iter().map(String::as_str)));
+    unit.nvrtc_options(&Vec::from_iter(request.options.iter().map(String::as_str)));
     Ok(source::request(&request.label, request.name, unit))
 }
 

@@ -93,6 +93,8 @@ pub(super) fn any_symbol(declaration: &Declaration) -> Option<String> {
 pub(super) fn bind(glue: &mut [Glue<'_>], target: Target) -> Result<Build> {
     let file = glue[0].declaration.item.file;
     let exports = LazyCell::new(|| exports(file, target).unwrap_or_default());
+    let fails_alone =
+        LazyCell::new(|| nvrtc::compile_here(&file_request(file, &[]), target).is_err());
     let mut rejected: Vec<Option<Error>> = vec![None; glue.len()];
     loop {
         let active = Vec::from_iter((0..glue.len()).filter(|&index| rejected[index].is_none()));
@@ -101,6 +103,7 @@ pub(super) fn bind(glue: &mut [Glue<'_>], target: Target) -> Result<Build> {
                 file,
                 &Vec::from_iter(indices.iter().map(|&index| &glue[index])),
                 target,
+                &|| *fails_alone,
             )
         };
         let output = match attempt(&active) {
@@ -232,13 +235,17 @@ fn file_request(file: &File, glue: &[&Glue<'_>]) -> Request {
     request
 }
 
-fn compile(file: &File, glue: &[&Glue<'_>], target: Target) -> Result<Output> {
+/// nvcc is tried only if the file `fails_alone` in NVRTC, since it is slow, and no cure for a wrong declaration.
+fn compile(
+    file: &File,
+    glue: &[&Glue<'_>],
+    target: Target,
+    fails_alone: &dyn Fn() -> bool,
+) -> Result<Output> {
     let request = file_request(file, glue);
     let by_nvcc = |error: Error| {
-        let fails_alone =
-            || glue.is_empty() || nvrtc::compile_here(&file_request(file, &[]), target).is_err();
-        let Some(nvcc) =
-            nvcc::find().filter(|_| error.kind() == ErrorKind::Compile && fails_alone())
+        let Some(nvcc) = nvcc::find()
+            .filter(|_| error.kind() == ErrorKind::Compile && (glue.is_empty() || fails_alone()))
         else {
             return Err(error);
         };

@@ -1,0 +1,58 @@
+//! Only the kernels that are declared get code.
+
+use crate::on_gpus;
+use chevrons::Result;
+use chevrons::prelude::*;
+
+#[kernel(source = "tests/foreign/files/many.cu")]
+unsafe fn fill_i32(y: *mut i32);
+
+#[kernel(source = "tests/foreign/files/many.cu")]
+unsafe fn read_level(y: *mut i32);
+
+#[device(source = "tests/foreign/files/many.cu")]
+unsafe fn set_level(to: i32);
+
+#[kernel]
+fn sets_level(to: i32) {
+    // SAFETY: it is launched with one thread.
+    unsafe { set_level(to) }
+}
+
+#[test]
+#[ignore]
+fn a_kernel_that_nothing_names_is_not_compiled_needs_nvrtc() -> Result<()> {
+    let of_file = kernel_of!(fill_i32).compile("sm_90")?;
+    assert!(of_file.ptx().contains(".entry fill_i32"));
+    for compiled in [of_file, kernel_of!(sets_level).compile("sm_90")?] {
+        let ptx = compiled.ptx();
+        assert!(
+            !ptx.contains("fill_f32") && !ptx.contains("raise_level"),
+            "{ptx}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore]
+fn a_file_that_names_one_through_a_macro_is_compiled_whole_needs_nvrtc() -> Result<()> {
+    #[kernel(source = "tests/foreign/files/many.cu", defines = ["PASTED"])]
+    unsafe fn fill_i32(y: *mut i32);
+    let compiled = kernel_of!(fill_i32).compile("sm_90")?;
+    assert!(compiled.ptx().contains(".entry fill_f32"));
+    Ok(())
+}
+
+#[test]
+#[ignore]
+fn a_variable_stays_one_though_no_kernel_writes_it_needs_driver() {
+    on_gpus(|| {
+        let mut y = Buffer::zeroed(1)?;
+        launch!(sets_level<<<1, 1>>>(5))?;
+        // SAFETY: it has one thread and one element.
+        unsafe { launch!(read_level<<<1, 1>>>(&mut y)) }?;
+        assert_eq!(y.read(0)?, 5);
+        Ok(())
+    });
+}
