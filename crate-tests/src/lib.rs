@@ -1,4 +1,8 @@
 //! Functions that use popular crates as a user would. Each gives in a kernel what it gives here.
+//!
+//! This package is outside the workspace, and has a lock file of its own. Run it with
+//! `cargo xtask simulate cargo test --locked --manifest-path crate-tests/Cargo.toml`, or on a GPU without the
+//! first three words. To add a crate, write a `fn(Words) -> Words` that uses it, and name that in `cases!`.
 #![cfg(test)]
 
 mod bytes;

@@ -31,6 +31,7 @@ methods!([BufferSlice, BufferSliceMut] {
     /// Like the other algorithms, this runs kernels that are compiled with your crate. If that uses no
     /// other macro of `chevrons`, it needs the line [`chevrons::embed_kernels!();`](crate::embed_kernels).
     /// Each is ordered like a launch, in the default stream or that of a [`Stream::scope`](crate::Stream::scope).
+    /// Lengths and counts may be beyond 2³².
     ///
     /// ```
     /// chevrons::embed_kernels!();
@@ -143,6 +144,7 @@ methods!([BufferSlice, BufferSliceMut] {
 methods!([BufferSliceMut] {
     /// Replaces each element by the total of those up to it. `combine` need only be associative, and
     /// floats give the same bits on every run. If it panics, each element is as it was or some total.
+    /// It may be given the totals of any neighbouring runs, so a checked sum can overflow on one device only.
     ///
     /// ```
     /// chevrons::embed_kernels!();

@@ -66,6 +66,8 @@ pub fn sync_threads_or(predicate: bool) -> bool {
 ///
 /// [`launch!`](crate::launch) starts a kernel that uses it cooperatively, and returns an error if
 /// the grid has more blocks than the device can hold at once.
+/// [`Kernel::max_resident_blocks`](crate::Kernel::max_resident_blocks) gives that limit. The CPU holds 8,192
+/// threads, counting each block as whole warps, and runs such a grid on one core.
 ///
 /// ```
 /// use chevrons::prelude::*;

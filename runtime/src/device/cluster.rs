@@ -3,6 +3,7 @@
 //! `#[kernel(cluster = 2)]` makes a cluster of each two neighbouring blocks along `x`, and needs
 //! [`Feature::Clusters`](crate::Feature). Every block of a cluster has begun before any thread runs, and
 //! its shared memory stays until the cluster's last thread has returned or panicked.
+//! A cluster has up to 8 blocks, and its kernel cannot use [`sync_grid`](crate::sync_grid).
 //!
 //! ```
 //! use chevrons::prelude::*;

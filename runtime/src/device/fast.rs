@@ -3,6 +3,8 @@
 //! Subnormal arguments and results count as zero. The CPU does the same with Rust's own
 //! functions, so the devices agree within the stated errors.
 //!
+//! The bounds are from NVIDIA's programming guide, except those of `recip`, `sqrt` and `log10`, which are estimates.
+//!
 //! ```
 //! use chevrons::prelude::*;
 //!

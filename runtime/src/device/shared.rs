@@ -31,6 +31,7 @@ pub fn sync_threads() {
 /// `shared![T; N]` is one allocation for each place where it is written, block and instantiation.
 /// `shared![T]` has as many elements as fit in the launch's shared bytes; a kernel can have one,
 /// which [`SliceMut::split_as`] can cut into arrays of several types.
+/// Either starts at a multiple of 16 bytes.
 ///
 /// ```
 /// use chevrons::prelude::*;

@@ -75,6 +75,34 @@ atomic_values! {
 /// assert_eq!(sum.to_vec()?, [32.0]);
 /// # Ok::<(), chevrons::Error>(())
 /// ```
+///
+/// # On a GPU
+///
+/// | Method | Is one instruction, except for |
+/// |---|---|
+/// | `load`, `store`, `fetch_and`, `fetch_or`, `fetch_xor` | |
+/// | `compare_exchange` | 8 bits |
+/// | `swap` | 8 and 16 bits |
+/// | `fetch_add`, `fetch_sub` | 8-bit and 16-bit integers; `bf16` before sm_90; an `f32` operand below 2⁻¹⁰¹ |
+/// | `fetch_min`, `fetch_max` | 8 and 16 bits; floats |
+///
+/// The exceptions are loops of compare-and-swap, and so are `fetch_nand` and the updates. In global memory an
+/// ordering is free for a load that acquires, a store that releases, and an exchange, an integer sum or a bitwise
+/// step that acquires. Other orderings add fences.
+///
+/// An 8-bit or 16-bit integer is updated through the aligned four bytes around it, for which buffers, variables
+/// and static shared arrays are padded. A launch with such an update is an `Err` if its dynamic shared memory, or
+/// a slice of cudarc's that it can write, does not end at a multiple of four bytes.
+///
+/// # Spinning
+///
+/// Spin on this type and not on one of `core`'s atomics, which lets no other thread run on the CPU.
+///
+/// A thread that still spins some time after another has panicked is stopped. On the CPU so are those that wait
+/// for it at a barrier, and blocks that have not begun may never run. To notice the panic, each round on a GPU
+/// adds to a counter, and one in 256 reads a word of device memory. That is left out of a kernel that cannot
+/// panic, a `for` over a range with no early exit, these methods' own loops, and a loop that ignores its
+/// atomics' results, unless its function is too large to inline.
 #[derive(Clone, Copy, Debug)]
 pub struct AtomicRef<'a, T> {
     address: *mut T,

@@ -28,6 +28,7 @@ macro_rules! pairs {
         impl AtomicRef<'_, Vector<$ty, 2>> {
             /// Adds to both lanes in one instruction, and returns what they were. Each lane's sum is
             /// atomic, but a GPU need not make the two at the same moment.
+            /// For `bf16` before sm_90 it is a loop.
             #[inline]
             #[track_caller]
             pub fn fetch_add(self, value: Vector<$ty, 2>, order: Ordering) -> Vector<$ty, 2> {

@@ -17,6 +17,13 @@ use half::{bf16, f16};
 /// | `cpu = \|inputs..\| outputs` | What the CPU runs. It gives one value, or a tuple of several. |
 ///
 /// The CPU's version is ordinary Rust. Without one, launching the kernel on the CPU is an `Err`.
+/// Unless the instructions are `pure`, it may call `sync_threads` or a warp function.
+///
+/// - The template is ASCII. Declare registers and labels between `{{` and `}}`, since inlining repeats the text.
+/// - A pointer is a generic address. Convert it with `cvta` for an instruction that names a state space.
+/// - An output's place may be in a view, and is evaluated after the instructions.
+/// - A `const` is an integer or a float of up to 64 bits, and may depend on generic parameters.
+/// - `pure` needs `nomem` or `readonly`, and lets the instructions be moved, merged or deleted.
 ///
 /// ```
 /// use chevrons::prelude::*;
@@ -52,6 +59,7 @@ pub use chevrons_macros::ptx;
 
 /// A type that an operand of [`ptx!`] can have: a number of 16, 32 or 64 bits, a raw pointer, or a
 /// [`Vector`] of 32 or 64 bits. An array of those is so many registers, which the text has as `{r0, r1, ..}`.
+/// An `f32` or `f64` is in an `.f32` or `.f64` register, and anything else in a `.b16`, `.b32` or `.b64`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not fit a PTX register",
     label = "not a number of 16, 32 or 64 bits, a raw pointer, a vector of 32 or 64 bits, or an array of those",

@@ -11,7 +11,8 @@ impl<'a> SliceMut<'a, u8> {
     /// Views the first bytes as `len` elements, and returns that with the bytes from the next
     /// multiple of 16 on. It splits the shared memory that a launch sizes into arrays.
     ///
-    /// The kernel is refused unless `T` consists of numbers, with no padding.
+    /// Take first any type that needs more alignment than that. The same bytes can be split again as
+    /// other types, so the kernel is refused unless `T` consists of numbers, with no padding.
     ///
     /// ```
     /// use chevrons::prelude::*;

@@ -33,6 +33,29 @@ use std::slice::SliceIndex;
 /// assert_eq!(values.to_vec()?, [1, 4, 6]);
 /// # Ok::<(), chevrons::Error>(())
 /// ```
+///
+/// # Where indexing differs from a slice's
+///
+/// These hold on every device, and for a [`ViewMut`](crate::ViewMut) too.
+///
+/// - `&y[i]` and a `match` on `y[i]` see a copy, and `y[i] += v` always evaluates `v` first.
+/// - A macro of your own gets `y[i]` as a copy, and in other tokens, which its `stringify!` shows.
+/// - `y[i][a..b]` is a range of a copy that is made after the bounds, so `y[i][1..][f()]` lacks what `f` writes.
+/// - In `y[i][a + b].method()`, the copy may be made before an operator of your own has written to the element.
+/// - `y[i].field = v` finds the field through `Deref`, never `DerefMut`, and panics if that leaves the element.
+///
+/// The macros rewrite the indexing in a `#[kernel]` or `#[device]` function, and rustc refuses these there:
+///
+/// | What | Instead |
+/// |---|---|
+/// | `&mut y[i]`, or a `&mut self` method on `y[i]` | Change a copy, and assign it back. |
+/// | `y[a..b]` | `y.slice(a..b)` |
+/// | `y[i][k] = v` through an `Index` of your own | Name the array: `y[i].items[k] = v`. |
+/// | At times, `y[i][f()].method()` through such an `Index` | Write `let j = f();` first. |
+/// | `y[i]` in your own macro's definition, or in arguments that are not expressions | `y.get(i)`, or a function |
+/// | `items[k].array[i]`, where the items are packed structs | `{ items[k].array }[i]` |
+/// | A macro of your own named `println`, `assert`, `matches`, `atomic` or the like | Call it by a path. |
+/// | Brackets over 256 deep, or some ten levels of `a[..][..]` in each other's indices | A `let` |
 pub struct SliceMut<'a, T> {
     start: *mut T,
     len: usize,

@@ -69,6 +69,9 @@ where
 
     /// Adds the product of `a` and `b`. Integers wrap.
     ///
+    /// A GPU's order and rounding of float sums are unspecified. The CPU sums each call's terms in `f64`, and
+    /// rounds once.
+    ///
     /// # Panics
     ///
     /// Unless all 32 lanes of the warp make this call.

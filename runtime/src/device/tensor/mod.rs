@@ -2,7 +2,7 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | keep a matrix in shared memory | [`tile!`], which gives a [`TileMut`] |
+//! | keep a matrix in shared memory | [`tile!`], which gives a [`TileMut`] to fill and, after a barrier, `view` |
 //! | multiply in a warp | [`MatrixA`], [`MatrixB`] and [`Accumulator`] |
 //! | multiply in a warpgroup, on Hopper | [`warpgroup`](crate::warpgroup) |
 //! | load tiles ahead of their use | [`ring!`], or on Hopper [`pipeline!`] and a [`TensorMap`] |

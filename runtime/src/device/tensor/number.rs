@@ -59,6 +59,7 @@ pub trait Half: Factor<Sum = f32> + FromSum<f32> {}
 
 /// Holds if this can be the type of A when `B` is that of B: they are the same, or both have 8 bits and
 /// are of one kind.
+/// A `wgmma` of an `i8` by a `u8`, or the reverse, needs NVRTC 12.4.
 #[diagnostic::on_unimplemented(message = "tensor cores do not multiply `{Self}` by `{B}`")]
 pub trait Multiplies<B>: Factor {}
 

@@ -35,6 +35,9 @@ use each_lane;
 /// It is indexed as an array is. Operators work lane by lane, with a vector or a number on the
 /// right. [`AsVectors`] and the `as_vectors` of views and buffers see numbers as vectors.
 ///
+/// Operators panic as the lanes' do, and `==` compares whole vectors. In a `#[kernel(unchecked)]`, a GPU does not
+/// check the alignment for `as_vectors`.
+///
 /// ```
 /// use chevrons::prelude::*;
 ///

@@ -7,6 +7,10 @@
 //!
 //! Every function here panics outside a kernel.
 //!
+//! On a GPU a shuffle is one `shfl.sync` for each 32 bits, and a reduction of integers of up to 32 bits is one
+//! `redux.sync` from sm_80 on. Where the compiler cannot prove that the warp is whole, both first find the live
+//! lanes with a ballot.
+//!
 //! ```
 //! use chevrons::prelude::*;
 //!

@@ -3,6 +3,7 @@
 //!
 //! A product has 64 rows, of which each warp's [`Accumulator`](crate::tensor::Accumulator) has 16, in
 //! order. It needs [`Feature::Wgmma`](crate::Feature), and a block that is a multiple of 128 threads.
+//! Its left factor can also be a [`MatrixA`](crate::tensor::MatrixA) in registers.
 //!
 //! ```
 //! use chevrons::{prelude::*, tensor::*};

@@ -1,4 +1,4 @@
-//! A texture unit, for the CPU. `docs/textures.md` says how close it comes to a GPU's.
+//! A texture unit, for the CPU. [`Texture`](crate::Texture) says how close it comes to a GPU's.
 
 use super::texel::Channel;
 use super::{Handle, Texel};

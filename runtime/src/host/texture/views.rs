@@ -32,6 +32,17 @@ use std::mem::transmute_copy;
 /// assert!(dark == 0.0 && (grey - 0.5).abs() < 1e-4 && light == 1.0);
 /// # Ok::<(), chevrons::Error>(())
 /// ```
+///
+/// # Accuracy
+///
+/// The CPU rounds each coordinate to the nearest 1/256 of a texel, and a blend of `u8`, `u16` or `i16` to 16
+/// bits. CUDA documents neither a GPU's rounding nor its arithmetic, so these may differ between devices:
+///
+/// - Linear filtering, by `D`/128 of the range of the blended texels and the rounding to their type. That allows
+///   for a step in each coordinate, and for rounded weights.
+/// - Which texel is chosen for a normalised coordinate within rounding error of a boundary.
+/// - Which is chosen for a NaN coordinate, or an infinite one that wraps or mirrors. The CPU takes it as zero.
+/// - Whether an infinite, NaN or subnormal texel affects a blend beside it.
 #[repr(transparent)]
 pub struct Texture<T, const D: usize>(pub(super) Storage<Handle>, pub(super) PhantomData<T>);
 
@@ -59,6 +70,9 @@ pub struct Texture<T, const D: usize>(pub(super) Storage<Handle>, pub(super) Pha
 /// assert_eq!(image.to_vec()?, [[2, 1], [4, 3]]);
 /// # Ok::<(), chevrons::Error>(())
 /// ```
+///
+/// A surface of one dimension has at most 32,768 texels. In a `#[kernel(unchecked)]`, a GPU does not check its
+/// indices. The checked device reports threads that race on a texel.
 #[repr(transparent)]
 pub struct Surface<T, const D: usize>(pub(super) Storage<Handle>, pub(super) PhantomData<T>);
 
@@ -91,6 +105,7 @@ common_methods!(Texture Surface);
 impl<T: Texel, const D: usize> Texture<T, D> {
     /// In a kernel, the texel that `at` falls in, as it is stored. The sampler's coordinates and
     /// address modes apply, but not its filtering.
+    /// It is CUDA's `tex2D` with `cudaReadModeElementType`.
     #[inline]
     #[track_caller]
     pub fn fetch(&self, at: [f32; D]) -> T {
@@ -103,6 +118,7 @@ impl<T: Texel, const D: usize> Texture<T, D> {
 
     /// In a kernel, the filtered value at `at`, with an `f32` for each channel. Unsigned integers
     /// are normalised to the range from 0 to 1, and signed ones to that from -1 to 1.
+    /// The least signed value is -1 too. It is CUDA's `tex2D` with `cudaReadModeNormalizedFloat`.
     #[inline]
     #[track_caller]
     pub fn sample(&self, at: [f32; D]) -> T::Sample

@@ -7,6 +7,7 @@ use std::ops::Deref;
 ///
 /// Each device has one value, which all kernels see. In a kernel it dereferences to `T`, and
 /// anywhere else that panics. The constants that one kernel uses can take 64 KiB in all.
+/// For that, each is rounded up to 8 bytes or to the largest alignment among them.
 ///
 /// ```
 /// use chevrons::prelude::*;

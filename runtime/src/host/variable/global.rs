@@ -12,6 +12,8 @@ use std::ops::Deref;
 /// take effect on it in program order, whatever streams and threads they are on. The methods for
 /// kernels panic anywhere else.
 ///
+/// A launch copies and allocates nothing for its variables, and takes one lock for each.
+///
 /// ```
 /// use chevrons::prelude::*;
 ///
