@@ -1,4 +1,6 @@
 //! The command that continues a prompt.
+//!
+//! It stops early at the end-of-text token. Progress and the speed go to the log.
 
 use std::io::Write;
 use std::path::Path;

@@ -1,4 +1,6 @@
 //! Saves a download, which gets its real name only once it is whole.
+//!
+//! One that was interrupted starts again.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};

@@ -22,6 +22,11 @@ pub struct Hub {
 
 impl Hub {
     /// Follows the process's `HF_` and proxy variables.
+    ///
+    /// The cache is `HF_HUB_CACHE`, or else `hub` in `HF_HOME`, which defaults to `~/.cache/huggingface`.
+    /// `HF_ENDPOINT` names a mirror. `HF_TOKEN`, or else the file `token` in `HF_HOME`, opens private and
+    /// gated models. `HF_HUB_OFFLINE=1` forbids downloads, and `HF_HUB_DOWNLOAD_TIMEOUT` is how many seconds
+    /// the server may be silent, 30 by default.
     pub fn from_environment() -> Result<Self> {
         Self::new(&|name| env::var(name).ok(), Proxy::try_from_env())
     }

@@ -11,6 +11,14 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 ///
 /// Its text names the cause. `Debug` prints the same text, so `main` can return it.
 ///
+/// A kernel's panic comes from the first wait that depends on it, and from no other. Dependence is followed
+/// by whole buffers, or by the halves from `split_at_mut`. If one wait reports several launches, the text has
+/// a line for each of the first 16, and counts the rest.
+///
+/// A panic that no wait reports is printed at exit. Once there are more than about a thousand such, those
+/// that no buffer depends on are only counted, or are printed at once if their stream and thread are gone
+/// too.
+///
 /// ```
 /// use chevrons::{Buffer, ErrorKind};
 ///
@@ -18,7 +26,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// assert_eq!(error.kind(), ErrorKind::OutOfMemory);
 /// ```
 ///
-/// Where one wait reports several launches, the text has them all and the accessors the first.
+/// Where one wait reports several launches, the accessors describe the first.
 ///
 /// ```
 /// use chevrons::prelude::*;

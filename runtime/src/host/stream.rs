@@ -16,6 +16,9 @@ pub(crate) type Holder = Arc<dyn Any + Send + Sync>;
 /// thread's own default stream. Buffers order their own uses, so streams need no events between
 /// them. Dropping a stream neither waits for its work nor cancels it.
 ///
+/// The host can run about 500 to 1,000 launches ahead of a stream. Beyond that a launch waits for the oldest
+/// of them, at the cost of one event for each 500. A graph's replay counts as its kernels, up to 16 of them.
+///
 /// ```
 /// use chevrons::{Device, Stream};
 ///

@@ -111,6 +111,15 @@ impl Bundle {
     ///
     /// A launch that suits none of the bundle's variants gets one from NVRTC, or without that, the
     /// general version.
+    ///
+    /// A launch that suits a variant neither looks for NVRTC nor loads it. One that passes a variant's guard
+    /// but could have fewer checks gets a new variant if there is NVRTC, and otherwise that one. Without
+    /// NVRTC, a kernel's first launch that suits none loads its general version and all of its variants. A
+    /// stale variant is then passed over, with a line on stderr.
+    ///
+    /// Line numbers and paths do not make a kernel stale: it reports panics at its new lines, though a
+    /// profiler shows the old ones. Foreign source needs no headers on this machine, but is stale if one from
+    /// outside the toolkit has other contents here. Where the driver turns machine code down, it gets the PTX.
     pub fn install(&self) {
         lookup::install(self.clone());
     }

@@ -1,5 +1,8 @@
 //! The cache's files. Processes share them with no lock: an entry appears whole, by a rename, and
 //! is checked when it is read.
+//!
+//! A damaged entry is compiled again and replaced, and one that is over a sixteenth of the limit is not kept.
+//! If `CHEVRONS_CACHE` names a read-only folder, the first failed write gets a line on stderr.
 
 use crate::base::environment::{self, Setting};
 use crate::base::error::warn;

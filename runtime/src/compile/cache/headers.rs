@@ -2,6 +2,9 @@
 //!
 //! The user's headers are followed one by one, and known by their contents. The toolkit's are too
 //! many for that and include each other through macros, so whole folders are stamped instead.
+//!
+//! Each of the user's that an `#include` could mean must be UTF-8, whatever `#if` surrounds it. One whose
+//! name a macro joins from pieces cannot be found, and so is not checked.
 
 use super::{directives, stamp};
 use crate::compile::nvrtc::Request;

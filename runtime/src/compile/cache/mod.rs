@@ -2,6 +2,13 @@
 //!
 //! An entry is named by a digest of everything that decides its contents, so none is ever
 //! invalidated: a change leads to another name, and unused entries are evicted in time.
+//!
+//! That is the whole source, the options, the architecture, the path, size and times of NVRTC's files, and
+//! the headers. Source that includes a file named by a macro, uses `__DATE__` or `__TIME__`, or has
+//! precompiled headers is compiled every time.
+//!
+//! A run that finds all its kernels here does not load NVRTC, unless that was found only through the system's
+//! library path.
 
 mod directives;
 mod folder;

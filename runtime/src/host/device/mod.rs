@@ -27,6 +27,10 @@ use std::{fmt, ptr};
 /// This is a cheap handle, and the device stays open for the rest of the process. It displays as
 /// `cpu`, `checked` or, for example, `cuda:0 (NVIDIA H100)`.
 ///
+/// Launches, copies, waits and drops work from any thread, whichever device is current there. A GPU's
+/// context, modules and streams last as long as the process: a dropped [`Stream`](crate::Stream) is kept for
+/// reuse.
+///
 /// ```
 /// use chevrons::{Buffer, Device};
 ///
@@ -78,6 +82,9 @@ impl Device {
     }
 
     /// The CPU, which runs the kernel as rustc compiled it, within CUDA's limits.
+    ///
+    /// Its first launch installs a panic hook that silences kernels' panics. A later hook that calls its
+    /// predecessor sees those too. After a stack overflow, a launch's buffers hold whatever had been written.
     pub fn cpu() -> Device {
         static CPU: LazyLock<Device> =
             LazyLock::new(|| Device::open("cpu", "CPU", None, &cpu::Cpu::Plain));
@@ -89,6 +96,14 @@ impl Device {
     ///
     /// It runs a launch on one core, and the same way every time. It is a device of its own, so it
     /// does not take [`Device::cpu`]'s buffers.
+    ///
+    /// `SeqCst` orders plain memory as `AcqRel` does, and a fence orders only through an atomic of its own
+    /// thread. An atomic that is not `Relaxed` takes many times as long as one that is, and a kernel that
+    /// releases keeps about 14 bytes for each thread that does. Padding does not count as unwritten.
+    ///
+    /// Threads that still spin a second after the launch's first fault are stopped. Once the blocks that spin
+    /// have 8,192 threads, only the grid's last block joins them, so a wait for any other never ends. After
+    /// about 40 million such reads with no block ending, a note on stderr names the line and the element.
     ///
     /// ```
     /// use chevrons::prelude::*;

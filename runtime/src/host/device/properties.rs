@@ -4,6 +4,8 @@ use crate::{Device, Properties, Result};
 
 impl Device {
     /// The device's size and speed. Each call asks the driver, which can take a millisecond.
+    ///
+    /// The CPU has a multiprocessor for each core.
     pub fn properties(&self) -> Result<Properties> {
         self.backend().properties()
     }

@@ -1,4 +1,6 @@
 //! Rust kernels that call foreign device functions.
+//!
+//! Functions from PTX become part of the kernel's own PTX, so NVRTC must know their instructions.
 
 use super::module::{ForeignBindings, Home, Mirror, is_state, variable_in};
 use super::{Foreign, binary, registry, select, source};

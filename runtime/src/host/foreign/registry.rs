@@ -110,6 +110,11 @@ pub(super) fn module_members(file: &File) -> Vec<Declaration> {
 /// It needs no GPU and no driver, so it suits a test. It needs NVRTC unless every kernel comes
 /// from PTX or a binary.
 ///
+/// [`Kernel::compile`](crate::Kernel::compile) checks one kernel. A wrong declaration spoils no other.
+/// `volatile` and `__restrict__` are ignored. A binary's structs are matched by name, ignoring case, `_` and
+/// namespaces, and its `long` is taken to have 64 bits unless some parameter shows that it was built on
+/// Windows. Where a symbol's types nest more than 64 deep, only their sizes are checked.
+///
 /// ```
 /// // In a `#[test]`:
 /// chevrons::check_kernels("sm_90")?;

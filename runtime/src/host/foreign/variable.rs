@@ -13,6 +13,20 @@ use std::mem::MaybeUninit;
 /// Each GPU has one copy, which all kernels and device functions from that file see. The
 /// declaration is `unsafe` because it promises that the variable always holds a valid `T`.
 ///
+/// It can come from source, which checks its type, or from PTX or a binary, which check its size. Reads and
+/// writes are in order with launches from the file on every stream. For that, launches from a file that has
+/// `__device__` variables run one after another, if the program declares any variable or device function from
+/// it.
+///
+/// A Rust kernel is a module of its own, so the variables that its foreign functions use are copied in before
+/// each launch, and back after it unless the kernel only loads from them. The addresses of variables and
+/// functions differ between such kernels: do not store one.
+///
+/// Virtual tables, and variables whose initialisers hold addresses, are not copied: each kernel has its own.
+/// A Rust kernel that reaches such a variable is refused at its first launch if the variable is declared in
+/// Rust, or if that kernel or one of the file's may write it. Passing its address to a function that is not
+/// inlined counts as writing.
+///
 /// ```
 /// use chevrons::prelude::*;
 ///

@@ -28,6 +28,10 @@ use std::{fmt, ptr};
 /// between replays the program can read, write or drop them. A replay takes its place among their
 /// uses, and reports panics, as a single launch that used them all would.
 ///
+/// No other thread sees half of a replay. In place of the borrow checker, a buffer that a graph holds has a
+/// lock, which each launch or copy that uses it takes while it is submitted; on the CPU, that is until it
+/// ends. The graph can be dropped while a replay is queued.
+///
 /// ```
 /// use chevrons::prelude::*;
 ///
@@ -103,12 +107,17 @@ impl Graph {
     /// A buffer that `work` makes with `zeroed` is zeroed again in each replay. A captured `unsafe`
     /// launch must be sound however often it is replayed.
     ///
+    /// An algorithm's result and working memory are made once, and the graph keeps them. A kernel sees
+    /// variables and texture statics as they are at the replay, and can print or use a grid barrier.
+    /// `synchronize` waits only for work from before the capture.
+    ///
     /// # Errors
     ///
     /// If `work` fails. Within it, what a replay could not repeat is an error: moving values to or
     /// from the host, other than by a copy of a [`PinnedBuffer`](crate::PinnedBuffer); filling or
-    /// making one; events; work on any but the [current device](Device::current); cudarc's memory
-    /// and calls; other graphs.
+    /// making one, as CUDA does not say that a graph can set host memory; making, binding or unbinding an image;
+    /// events; work on any but the [current device](Device::current); cudarc's memory; other graphs. Giving cudarc
+    /// a buffer fails the capture at its end. Other calls to cudarc or the driver are not seen, and run at once.
     pub fn capture(work: impl FnOnce() -> Result<()>) -> Result<Graph> {
         let capture = capture::Capture::begin()?;
         work()?;
@@ -132,6 +141,10 @@ impl Graph {
 
     /// Like [`launch`](Self::launch), in a stream of the graph's device. The first replay in each
     /// stream takes longer.
+    ///
+    /// That one builds the CUDA graph. For that moment a stream is in CUDA's capture mode, and a
+    /// `cuCtxSynchronize` by another library's thread would fail. A profiler may show one kernel more than
+    /// was captured, `chevrons_begin_replay`.
     pub fn launch_in(&self, stream: &Stream) -> Result<()> {
         let (here, there) = (self.device, stream.device());
         if here != there {

@@ -1,4 +1,7 @@
 //! cudarc's slices and views as the arguments of launches and copies.
+//!
+//! `&CudaSlice` and `CudaView` are for reading, and `&mut CudaSlice` and `CudaViewMut` for writing. A
+//! variable of type `&mut CudaSlice` has to be reborrowed, as `&mut *y`, to be used again.
 
 use super::bridge::{Bridge, Lent};
 use crate::backend::limits::ATOMIC_WORD_BYTES;

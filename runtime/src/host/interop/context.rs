@@ -97,6 +97,22 @@ impl Device {
 
     /// This GPU's primary context, for cudarc.
     ///
+    /// Sharing one stream with cudarc costs no events beyond its own. Otherwise, a launch on a cudarc slice
+    /// waits for all earlier work in the slice's stream, and later work there waits for it. Our work in the
+    /// per-thread stream takes an event for each piece. So does each use of a buffer by cudarc, in a stream
+    /// that is not shared or while a graph holds the buffer. In a context that is not primary, the host waits
+    /// before and after. The order holds with cudarc's event tracking on or off.
+    ///
+    /// Each thread keeps two events and up to 64 KiB for each cudarc stream that it has met, and a stream if
+    /// that has used a graph's buffer. So reuse streams.
+    ///
+    /// A read of a buffer reports a panic that reached it through cudarc. For that, all that one thread does
+    /// in one cudarc stream counts as connected, and nothing else does.
+    ///
+    /// While cudarc captures a stream, our work on its slices is an error. If the stream is shared, so is a
+    /// use elsewhere that must wait for it. Dropping a buffer that it last used can leak the buffer and fail
+    /// the capture, and a slice whose events cudarc tracks fails the capture by waiting for them.
+    ///
     /// # Errors
     ///
     /// If this is not a GPU.

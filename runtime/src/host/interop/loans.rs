@@ -3,6 +3,10 @@
 //! A borrow keeps every other use away from memory while cudarc has its pointer, but a replay is no
 //! borrow. So each such pointer is a *loan*. cudarc's guard can do only one thing when it is
 //! dropped, which is to record an event, so a loan has a new event, and lasts until that is recorded.
+//!
+//! If either side writes, a replay waits for another thread to drop its guard. A guard that is the replaying
+//! thread's own, or is over a second old, may never be dropped. The host then waits for the GPU before the
+//! replay and for the replay after it, so that it still falls between cudarc's earlier and later work.
 
 use super::bridge::Bridge;
 use super::context::{Context, failed};

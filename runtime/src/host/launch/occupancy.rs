@@ -46,7 +46,8 @@ impl Kernel {
     /// [current device](Device::current), with this much dynamic shared memory for each block.
     /// [`max_active_blocks`](Self::max_active_blocks) has an example.
     ///
-    /// For a foreign kernel that requires one block, it is the number of threads in that block.
+    /// For a foreign kernel that requires one block, it is the number of threads in that block. On the CPU it is
+    /// 256, or the kernel's `max_threads` if that is less.
     ///
     /// # Errors
     ///

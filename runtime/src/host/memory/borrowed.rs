@@ -11,7 +11,8 @@ impl<T: Storable> Buffer<T> {
     ///
     /// Its uses follow all that is in `stream` now, and all that is put there after the drop follows them.
     /// A launch that names no stream goes to that one, and then takes no event. It can also join a capture
-    /// that the stream's owner has begun, after which the buffer is good only for more such launches. The drop neither frees the memory nor waits.
+    /// that the stream's owner has begun, in any mode and even as the kernel's first launch. After that the buffer
+    /// is good only for more such launches. The drop neither frees the memory nor waits.
     ///
     /// ```
     /// use chevrons::prelude::*;

@@ -171,6 +171,10 @@ impl<T: Storable> Buffer<T> {
     /// The elements before `mid` and the rest, which different streams and threads can write at
     /// once. A later use of the whole buffer follows the uses of both.
     ///
+    /// A read of one half reports only the panics that it depends on. Splitting again at the same place, with
+    /// no use of the whole between, keeps the halves independent. Splitting allocates on the host, and
+    /// launching on a half does not.
+    ///
     /// If `mid` is out of bounds, the launch or copy that uses either half returns an error.
     ///
     /// ```

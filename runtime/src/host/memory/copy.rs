@@ -10,6 +10,8 @@ use std::mem::MaybeUninit;
 impl<T: Storable> Buffer<T> {
     /// Sets every element, in this thread's default stream on the buffer's device.
     ///
+    /// The elements can be of any size, and it needs no NVRTC.
+    ///
     /// ```
     /// let mut buffer = chevrons::Buffer::zeroed(4)?;
     /// buffer.fill(7)?;
@@ -27,6 +29,9 @@ impl<T: Storable> Buffer<T> {
     /// A copy between a GPU and a buffer of the CPU device waits. Others are queued in this
     /// thread's default stream, and [`Stream::copy`] takes another. If a kernel that `from` came
     /// from has panicked, a read of this buffer reports it.
+    ///
+    /// Between GPUs it is a `cuMemcpyPeerAsync`, in the target's stream. Once cudarc has had a pointer to a
+    /// GPU's buffer, that GPU and its open peers can address each other's buffers, and it is a plain copy.
     ///
     /// ```
     /// use chevrons::{Buffer, Device};

@@ -18,6 +18,10 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 /// It goes wherever a [`Buffer`] does and orders its uses in the same way, so kernels can also
 /// reach it directly, across the bus. The host borrows it in place. Dropping it waits for its uses.
 ///
+/// Most GPUs cannot update host memory atomically with the host, as `has_host_atomics` in their
+/// [properties](Device::properties) says. There, a kernel that has a read-modify-write of
+/// [`Scope::System`](crate::Scope::System) cannot be given one to write.
+///
 /// ```
 /// use chevrons::{Buffer, PinnedBuffer, Stream};
 ///

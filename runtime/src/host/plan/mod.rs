@@ -57,6 +57,8 @@ impl Plan {
     /// A launch's arguments can be real buffers, or [placeholders](crate::Buffer::placeholder), which
     /// take no memory. With only those, this needs no GPU and chooses no default device.
     ///
+    /// A texture or surface needs a real image.
+    ///
     /// # Errors
     ///
     /// If `work` fails. Within it, a launch that no device could make is an error. So is what needs

@@ -69,6 +69,8 @@ impl Plan {
     /// Reads the launches that runs of this program wrote to the file in `CHEVRONS_RECORD`. They may
     /// have run on any device, and are now for the current one.
     ///
+    /// Several runs can add to one file. A line with the wrong numbers only gives a variant that goes unused.
+    ///
     /// ```
     /// use chevrons::prelude::*;
     ///

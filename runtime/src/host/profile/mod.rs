@@ -2,6 +2,9 @@
 //!
 //! A version that is loaded while profiling is on has a [`Profiled`], which keeps its launches off
 //! the fast path. So that path has no code for any of this.
+//!
+//! Each launch in each replay of a graph counts. The host waits once it is 512 launches ahead of a stream,
+//! and before it replays a graph whose last replay in that stream has not ended.
 
 mod table;
 mod timing;

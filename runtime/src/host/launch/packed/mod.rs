@@ -78,7 +78,8 @@ impl Kernel {
     ///
     /// `arguments` holds each of the [`parameters`](Self::parameters) in its range, and need not
     /// be aligned. `buffers` lists the buffers that they point into: the launch is ordered with
-    /// their other uses, they may be dropped at once, and reading one reports a panic.
+    /// their other uses, they may be dropped at once, and reading one reports a panic. A slice need not have its
+    /// buffer's type, so a `Buffer<u8>` can hold anything. Two zeros are an empty slice.
     ///
     /// ```
     /// use chevrons::prelude::*;
