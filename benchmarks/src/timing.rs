@@ -1,4 +1,7 @@
 //! Checks and times every version on the current GPU.
+//!
+//! The data is random, and of the size in each reference's header. The safe port is also compared with a limit
+//! that is measured in the same run: the bandwidth of a 256 MiB copy, or the rate of plain multiply-adds.
 
 use crate::ports::{Benchmark, Group, Version};
 use crate::problem::{Size, Work, random};

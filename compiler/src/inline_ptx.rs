@@ -18,6 +18,7 @@ impl Program {
     }
 
     /// The last `ptx!` that starts by this `line` of the kernel's `ptx`.
+    /// The text of each starts with a numbered comment, by which the assembler's errors are traced back.
     pub fn inline_ptx_at(&self, ptx: &str, line: usize) -> Option<&Location> {
         let id = Assembly::last_in(ptx.lines().take(line))?;
         Some(&self.module().assembly.get(id)?.at)

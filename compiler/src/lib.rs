@@ -1,7 +1,7 @@
 //! Translates the LLVM IR that rustc makes of a kernel to CUDA C++.
 //!
 //! [`rustc::import`] turns LLVM's text into a module of the [`ir`], a [`Program`] runs the
-//! [`passes`] on that, and prints it. `README.md` follows one kernel through all of them.
+//! [`passes`] on that, and prints it. `docs/architecture.md` follows one kernel through all of them.
 #![forbid(unsafe_code)]
 
 pub mod checks;

@@ -1,4 +1,8 @@
 //! `cargo xtask acceptance`: runs a folder's programs, unchanged, as binaries of a user's crate.
+//!
+//! That crate depends on `chevrons`, `half`, `num-traits` and what the folder's `dependencies.toml` lists, and has
+//! the folder's `foreign` beside its manifest. Each program runs in debug and in release, on the device that
+//! `CHEVRONS_DEVICE` chooses.
 
 use std::fmt::Write;
 use std::fs;

@@ -1,4 +1,8 @@
 //! `cargo xtask clean-build` and `many-kernels`: what a program pays for having `chevrons` in it.
+//!
+//! Most of a clean build is other people's crates, chiefly cudarc, `syn` and the `zerocopy` of `half`, and code for
+//! instances of `std`'s iterators and collections in the compiler and the runtime. To take much less, the default
+//! build would need `half`, foreign code and the checked device as features. Measuring it needs Linux.
 
 use std::fs;
 use std::path::{Path, PathBuf};

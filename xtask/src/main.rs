@@ -1,4 +1,4 @@
-//! The project's development tasks. `docs/testing.md` describes them.
+//! The project's development tasks. `USAGE` lists them, and `docs/testing.md` introduces the main ones.
 
 mod acceptance;
 mod bench;

@@ -1,4 +1,6 @@
 //! `cargo xtask scaling`: how the cost of building and translating a kernel grows with its size.
+//!
+//! It needs Linux. A build's memory is that of its largest process.
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,6 @@
 //! `cargo xtask toolchains`: kernels as other versions of Rust and LLVM, and other hosts, build them.
+//!
+//! It needs micromamba.
 
 use std::env;
 use std::path::{Path, PathBuf};

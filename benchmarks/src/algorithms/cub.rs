@@ -1,4 +1,6 @@
 //! Times each algorithm on the current GPU, and then CUB's in a program that nvcc builds.
+//!
+//! The aim, at 2²⁸ items, is 1.05 times CUB's time for reduce and scan, and 1.1 for sort.
 
 use super::Algorithm;
 use crate::Result;

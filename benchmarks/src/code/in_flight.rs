@@ -2,6 +2,8 @@
 //!
 //! A warp stalls at the first use of a load and not at the load, so this is the factor by which one
 //! thread overlaps the latency of memory.
+//!
+//! A load counts once whatever its width, and the best loop hides a poor one beside it.
 
 use super::flow::Flow;
 use super::sass::Instruction;

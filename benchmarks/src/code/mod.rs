@@ -1,4 +1,6 @@
 //! Compiles the benchmarks and reads their machine code, which needs no GPU.
+//!
+//! The command builds in debug. Without debug assertions, no regular kernel's length changes by more than one.
 
 mod cubin;
 mod figures;

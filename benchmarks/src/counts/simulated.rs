@@ -1,4 +1,8 @@
 //! What a launch executes on the simulator, which counts PTX and not machine code.
+//!
+//! The problem has few threads, each with about as much to do as in the full one, though SGEMM and n-body have
+//! shorter loops. Sectors are counted with no cache, so four narrow loads can count four times as much as one wide
+//! load. They are approximate where lanes skip different rounds of a loop.
 
 use crate::Result;
 use crate::ports::{Benchmark, Column, Form};

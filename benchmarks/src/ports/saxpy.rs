@@ -1,3 +1,5 @@
+//! The general version executes more than the variant, because its PTX reads both copies' parameters first.
+
 use crate::Result;
 use crate::launch::{Argument::*, Launch};
 use crate::problem::{Output, Problem, Size, Work, random};

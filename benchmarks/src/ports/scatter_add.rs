@@ -1,3 +1,6 @@
+//! The value is loaded only after the index's check, so one load is in flight where the reference has two. To match
+//! it would take indices whose type shows them to be in range, and an add that flushes subnormals, unlike Rust's.
+
 use crate::Result;
 use crate::launch::{Argument::*, Launch};
 use crate::problem::{Output, Problem, Size, Work, random};

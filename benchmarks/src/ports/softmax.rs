@@ -1,3 +1,5 @@
+//! With `usize`, `step_by` counts its rounds apart from its index, so NVRTC unrolls the three loops in another way.
+
 use crate::Result;
 use crate::launch::{Argument::*, Launch};
 use crate::problem::{Output, Problem, Size, Work, random, unwritten};

@@ -1,3 +1,5 @@
+//! Each column is checked against `x`. To avoid that would take indices whose type shows them to be in range.
+
 use super::reduce::warp_sum;
 use crate::Result;
 use crate::launch::{Argument::*, Launch};

@@ -1,4 +1,7 @@
 //! Times every tiling on the current GPU, and then PyTorch on the same problems.
+//!
+//! The aim on an H100 is 95% of cuBLAS, 85% of PyTorch's fastest attention, and more tokens a second from
+//! `gpt2 --random --bf16` than from an eager GPT-2.
 
 use crate::Result;
 use crate::problem::Size;

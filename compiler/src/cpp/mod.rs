@@ -3,6 +3,9 @@
 //! Integers are unsigned and pointers are to bytes, so the code leans neither on signed overflow
 //! nor on strict aliasing. Whatever comes from the user is reduced to ASCII and ends in its id, as
 //! in `saxpy_fn0`, and no name in the support headers ends that way.
+//!
+//! A panic's or a print's message never reaches C++: a thread sends a number, and the host formats the text.
+//! `docs/architecture.md` lists the traps of NVRTC that the code has to avoid.
 
 mod constants;
 mod data;

@@ -2,6 +2,9 @@
 //!
 //! Barriers are set up before any thread can have left. A thread that leaves tells those that may be
 //! waiting for it, and stays until its copies no longer need the block's memory.
+//!
+//! A GPU counts exited threads as having arrived at a block's barriers and at warp calls. The grid barrier has
+//! to do likewise, so with one each thread signs off, and a block's last takes the block out of the count.
 
 use super::Context;
 use crate::ir::*;

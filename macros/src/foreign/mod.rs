@@ -3,6 +3,9 @@
 //! The compiler reads a declaration's types from a marker. A foreign kernel is a kernel whose body is
 //! that marker, so it has the same stub and handle. A function or a variable gets an entry like a
 //! kernel's that has only the marker, and a function's own body is the marker with its arguments.
+//!
+//! A kernel passes such a function its arguments in a tuple, by address, and C++ copies each out. Inlining
+//! removes the copies. Every instantiation is registered before `main`, so a file is compiled once with them all.
 
 mod file;
 mod includes;

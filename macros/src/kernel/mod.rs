@@ -3,6 +3,10 @@
 //! A kernel `k` becomes a function `k` that cannot be called, and a struct `k` that follows it
 //! through `use`. The struct has the handle and the host stub, and stands for one instantiation.
 //! rustdoc gets the function as it was written.
+//!
+//! The function carries the docs, and has a bound that never holds. The stub, `__device_stub__k`, packs an array
+//! of pointers to the arguments on the stack. The handle is a static, and the kernel's identity: nothing is looked
+//! up by the device name. The CPU runs the native body, which a debugger knows as `module::_::k`.
 
 mod entry;
 mod launcher;

@@ -3,6 +3,11 @@
 //!
 //! Generated tokens take the span of the place that they stand for, so that panics and errors
 //! point where they would have.
+//!
+//! A macro cannot tell a view from an array, so each index goes through a mode that rustc picks by type, from a
+//! second copy of what is indexed that never runs. A method's receiver may have to stay a place, so there the
+//! mode copies the element at the view's own index. If a later index has a call in it, which could write to the
+//! element, the copy is made at that index instead.
 
 mod forms;
 mod known;

@@ -2,6 +2,8 @@
 //!
 //! A load may be in bounds only because an earlier round panics. So one that moves goes early only
 //! behind a test of its own, against the length of the slice that the launch passed.
+//!
+//! The slice must be a `&[T]`, unless the loop writes nothing.
 
 use crate::ir::*;
 use crate::passes::counting::{Rounds, Side, Test};

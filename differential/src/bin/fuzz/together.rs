@@ -3,6 +3,8 @@
 //! Each thread has the numbers `a`, `b` and `c`. All threads of a warp have the same `w`, and all of
 //! a block the same `u`. A barrier or a warp call stands only under conditions that are the same for
 //! all who must reach it, and all atomic steps on one array commute.
+//!
+//! Any thread may return early. Each kernel runs as one block of whole warps, and as one that ends in part of a warp.
 
 use crate::generate::text::indent;
 use differential::Random;

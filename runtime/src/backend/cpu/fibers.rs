@@ -1,4 +1,7 @@
 //! The switch between a kernel's threads and their scheduler. Every wait goes through here.
+//!
+//! Splitting a kernel into loops at its barriers would be far quicker, but the CPU would then no longer run the
+//! body that rustc compiled.
 
 use super::stacks::{self, Stack};
 use super::waits::Wait;

@@ -1,4 +1,10 @@
 //! The host's side of the ring of panic records that `launch.cuh` declares.
+//!
+//! A panicking thread writes its launch's ticket there, and then sets its GPU's alarm. Both are in host memory, so
+//! threads first contend at the stream's [`Desk`], in device memory, and only one of a launch goes on.
+//!
+//! A thread that may be waiting for one that has panicked looks for its launch at the desk now and then. The
+//! first to find it leaves a deadline there, so blocks that begin late do not each wait for as long again.
 
 use super::Gpu;
 use super::print::Printed;

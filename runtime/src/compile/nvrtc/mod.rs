@@ -32,6 +32,9 @@ const MAJORS: [u32; 2] = [13, 12];
 
 /// Every compilation goes through here. If NVRTC rejects the source, the error's kind is `Compile`,
 /// and its text is one line that names the request, then NVRTC's log.
+///
+/// A bundle records the requests of `Kernel::compile`, which must therefore make every request that loading the
+/// general version of a kernel does.
 pub(crate) fn compile(request: &Request, target: Target) -> Result<Output> {
     bundle::find_or(request, target, || compile_here(request, target))
 }

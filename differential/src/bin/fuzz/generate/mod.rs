@@ -3,6 +3,12 @@
 //! An expression is made for a wanted type, as text that any operator can be applied to. References,
 //! pointers and closures are never values of such a type: they are variables that lock what they
 //! borrow, and that is enough for the borrow checker. Calls go only to earlier functions, and loops count.
+//!
+//! A function hashes its result and the values that it computes on the way. A seed gives the same program as long
+//! as the generator and the locked version of `fastrand` stay the same.
+//!
+//! Nothing generated has `half`'s types, unions, `Drop`, recursion, macros, modules, function pointers,
+//! transcendental functions or comparisons of addresses, or shows a NaN's bits.
 
 mod call;
 mod closure;

@@ -5,6 +5,9 @@
 //! fetched, and the entries that lead from them have not been overwritten.
 //!
 //! While no launch has failed or printed, all this comes to a lock and a look at each GPU's alarm.
+//!
+//! A failure is also filed by ticket and by thread, for the waits on streams, events and devices. Whichever wait
+//! takes it first removes it for all.
 
 mod follow;
 mod pending;
