@@ -26,7 +26,11 @@ struct Silu {
 }
 
 fn elements(layout: &Layout) -> Range<usize> {
-    layout.start_offset()..layout.start_offset() + layout.shape().elem_count()
+    match layout.shape().elem_count() {
+        // Its offset may lie beyond its storage.
+        0 => 0..0,
+        len => layout.start_offset()..layout.start_offset() + len,
+    }
 }
 
 impl CustomOp1 for Silu {
@@ -36,14 +40,11 @@ impl CustomOp1 for Silu {
 
     fn cpu_fwd(&self, storage: &CpuStorage, layout: &Layout) -> Result<(CpuStorage, Shape)> {
         let values = &storage.as_slice::<f32>()?[elements(layout)];
-        let run = || {
-            let [x, y] = [(); 2].map(|()| Buffer::zeroed_on(values.len(), Device::cpu()));
-            let (mut x, mut y) = (x?, y?);
-            x.copy_from_slice(values)?;
-            launch!(gate<<<over(x.len())>>>(self.slope, &x, &mut y))?;
-            y.to_vec()
-        };
-        let y = run().map_err(Error::wrap)?;
+        let zeroed = || Buffer::zeroed_on(values.len(), Device::cpu()).map_err(Error::wrap);
+        let (mut x, mut y) = (zeroed()?, zeroed()?);
+        x.copy_from_slice(values).map_err(Error::wrap)?;
+        launch!(gate<<<over(x.len())>>>(self.slope, &x, &mut y)).map_err(Error::wrap)?;
+        let y = y.to_vec().map_err(Error::wrap)?;
         Ok((CpuStorage::F32(y), layout.shape().clone()))
     }
 
@@ -59,7 +60,9 @@ impl CustomOp1 for Silu {
     }
 
     fn bwd(&self, x: &Tensor, _: &Tensor, gradient: &Tensor) -> Result<Option<Tensor>> {
-        let slopes = x.apply_op1_no_bwd(&Silu { slope: true })?;
-        slopes.mul(gradient).map(Some)
+        if self.slope {
+            return Err(Error::BackwardNotSupported { op: self.name() });
+        }
+        x.apply_op1(Silu { slope: true })?.mul(gradient).map(Some)
     }
 }

@@ -41,8 +41,24 @@ fn the_gradient_is_candles() -> Result<()> {
 
 #[test]
 fn no_elements_are_no_error_but_another_type_is() -> Result<()> {
-    assert_eq!(silu(&numbers()?.narrow(0, 8, 0)?)?.dims(), [0, 12]);
+    let empty = numbers()?.narrow(0, 8, 0)?;
+    assert_eq!(silu(&empty)?.dims(), [0, 12]);
+    assert_eq!(silu(&empty.narrow(1, 5, 4)?)?.dims(), [0, 4]);
     let error = silu(&numbers()?.to_dtype(DType::F64)?).unwrap_err();
     assert!(error.to_string().contains("F64"), "{error}");
+    Ok(())
+}
+
+#[test]
+fn a_second_derivative_is_an_error() -> Result<()> {
+    let x = Var::from_tensor(&numbers()?)?;
+    let first = (silu(&x)? + x.sqr()?)?.sum_all()?.backward()?;
+    let second = first
+        .get(&x)
+        .expect("it is a variable")
+        .sum_all()?
+        .backward();
+    let error = second.unwrap_err().to_string();
+    assert!(error.contains("chevrons-silu"), "{error}");
     Ok(())
 }
