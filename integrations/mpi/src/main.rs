@@ -7,6 +7,7 @@ use chevrons::Device;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::*;
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use strip::Strip;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -14,11 +15,13 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 fn main() {
     let universe = mpi::initialize().expect("MPI starts once");
     let world = universe.world();
-    if let Err(error) = run(&world) {
-        eprintln!("rank {}: {error}", world.rank());
-        // The others would wait for this rank for ever.
-        world.abort(1);
+    match catch_unwind(AssertUnwindSafe(|| run(&world))) {
+        Ok(Ok(())) => return,
+        Ok(Err(error)) => eprintln!("rank {}: {error}", world.rank()),
+        Err(_) => eprintln!("rank {} has panicked", world.rank()),
     }
+    // The others would wait for this rank for ever.
+    world.abort(1);
 }
 
 fn run(world: &SimpleCommunicator) -> Result {
@@ -60,11 +63,12 @@ fn run(world: &SimpleCommunicator) -> Result {
     Ok(())
 }
 
-/// The ranks of a host take its GPUs in turn.
+/// The ranks of a host take its GPUs in turn, unless they are told which device to use.
 fn choose_device(world: &SimpleCommunicator) -> Result<Device> {
     let on_this_host = world.split_shared(0).rank() as usize;
-    if Device::current()?.is_cuda() {
-        Device::cuda(on_this_host % Device::cuda_count()?)?.make_current();
+    let is_free = std::env::var_os("CHEVRONS_DEVICE").is_none_or(|it| it == "cuda");
+    if is_free && let Ok(count @ 1..) = Device::cuda_count() {
+        Device::cuda(on_this_host % count)?.make_current();
     }
     Ok(Device::current()?)
 }
