@@ -25,7 +25,7 @@ fn add_up(x: View<f32, 2>, sum: &mut f32) {
 /// Sets each row of `out` to the row of `table` that `rows` names. It can be captured in a CUDA graph.
 #[pyfunction]
 fn pick_rows(table: Bound<PyAny>, rows: Bound<PyAny>, out: Bound<PyAny>) -> Result<()> {
-    let call = Call::on(&table)?;
+    let call = Call::on(&[&table, &rows, &out])?;
     let (table, rows) = (call.input("table", &table)?, call.input("rows", &rows)?);
     let mut out = call.output("out", &out)?;
     let (table, rows, out) = (table.view()?, rows.view()?, out.view_mut()?);
@@ -37,7 +37,7 @@ fn pick_rows(table: Bound<PyAny>, rows: Bound<PyAny>, out: Bound<PyAny>) -> Resu
 /// The sum of each row of `x`, for a `from_dlpack` to take.
 #[pyfunction]
 fn row_sums(x: Bound<PyAny>) -> Result<Array> {
-    let call = Call::on(&x)?;
+    let call = Call::on(&[&x])?;
     let x = call.input("x", &x)?;
     let x = x.view()?;
     let [height, _] = x.shape();
@@ -49,7 +49,7 @@ fn row_sums(x: Bound<PyAny>) -> Result<Array> {
 /// A copy of a contiguous `x` on a device, which is given as `__dlpack_device__` gives one.
 #[pyfunction]
 fn copy_to(x: Bound<PyAny>, device: [i32; 2]) -> Result<Array> {
-    let call = Call::on(&x)?;
+    let call = Call::on(&[&x])?;
     let x = call.input("x", &x)?;
     let values = x.slice::<f32>()?;
     let device = Device::from_dlpack(device)?;

@@ -1,7 +1,10 @@
 """NumPy's arrays on the CPU, and the extension's own on a GPU if there is one."""
 
+import ctypes
 import sys
 import unittest
+from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import row_ops
@@ -21,6 +24,21 @@ class Producer:
 
     def __dlpack_device__(self):
         return self.device
+
+
+class Copier(Producer):
+    """One that gives a copy, and says so."""
+
+    def __dlpack__(self, stream=None, max_version=None):
+        return self.array.__dlpack__(max_version=max_version, copy=True)
+
+
+class Streamed(Producer):
+    """One that passes for PyTorch's, and notes the stream that it is asked for."""
+
+    def __dlpack__(self, stream=None):
+        self.stream = stream
+        return self.array.__dlpack__(stream=stream)
 
 
 def has_gpu():
@@ -58,6 +76,7 @@ class Rows(unittest.TestCase):
             ((TABLE, Producer(rows, (8, 0)), out), ValueError, "neither the CPU nor a CUDA GPU"),
             ((TABLE, rows, out.T), ValueError, r"`out`.*\[5, 1\], and not \[1, 5\]"),
             ((TABLE, rows, np.broadcast_to(out, (1, 5))), ValueError, "`out`.*read-only"),
+            ((TABLE, rows, Copier(out)), ValueError, "`out`.*gave a copy"),
             ((TABLE, rows, TABLE[3:]), ValueError, "`out`.*share memory with `table`"),
         ]:
             with self.subTest(words), self.assertRaisesRegex(kind, words):
@@ -86,3 +105,18 @@ class Rows(unittest.TestCase):
         np.testing.assert_array_equal(np.from_dlpack(row_ops.copy_to(sums, CPU)), TABLE.sum(1))
         with self.assertRaisesRegex(ValueError, "`rows`: it is on (cpu|checked), and not on cuda"):
             row_ops.pick_rows(row_ops.copy_to(TABLE, GPU), np.array([0]), TABLE)
+
+    @unittest.skipUnless(has_gpu(), "needs a CUDA driver")
+    def test_any_argument_can_choose_the_stream(self):
+        table, rows, out = (row_ops.copy_to(TABLE, GPU) for _ in range(3))
+        driver, stream = ctypes.CDLL("libcuda.so.1"), ctypes.c_void_p()
+        context = ctypes.c_void_p()
+        driver.cuDevicePrimaryCtxRetain(ctypes.byref(context), 0)
+        driver.cuCtxSetCurrent(context)
+        self.assertEqual(driver.cuStreamCreate(ctypes.byref(stream), 1), 0)
+        cuda = SimpleNamespace(current_stream=lambda _: SimpleNamespace(cuda_stream=stream.value))
+        with mock.patch.dict(sys.modules, torch=SimpleNamespace(Tensor=Streamed, cuda=cuda)):
+            rows = Streamed(rows, GPU)
+            with self.assertRaisesRegex(ValueError, "`out`.*another stream"):
+                row_ops.pick_rows(table, rows, out)
+            self.assertEqual(rows.stream, stream.value)

@@ -4,6 +4,7 @@ use crate::kernels::{fill, mix, poke, poked};
 use crate::support::*;
 use crate::{mixed, new_stream};
 use chevrons::ErrorKind::{InvalidArgument, Panic};
+use chevrons::dlpack::{Tensor, Versioned};
 use chevrons::prelude::*;
 use cudarc::driver::sys::{CUgraphInstantiate_flags, CUstreamCaptureMode};
 use cudarc::driver::{CudaContext, CudaGraph, CudaSlice, CudaStream, DevicePtr};
@@ -185,6 +186,58 @@ fn a_panic_is_the_error_of_its_threads_next_launch_needs_driver() {
         Ok(launch!(nothing<<<1, 1, 0, &other>>>())?)
     });
     assert_eq!(child.run().stderr.matches(&poked(7)).count(), 1);
+}
+
+#[test]
+#[ignore = "needs a CUDA driver"]
+fn a_panic_in_our_own_stream_is_reported_once_its_result_is_theirs_needs_driver() {
+    let child = alone(|theirs| {
+        let (stream, y) = (theirs.stream()?, theirs.0.alloc_zeros(1)?);
+        stream.device().make_current();
+        let spoilt = |index: usize| -> Outcome<Buffer<u32>> {
+            let mut x = Buffer::zeroed(1)?;
+            launch!(poke<<<1, 1>>>(index, &mut x))?;
+            Ok(x)
+        };
+        let next = || -> Outcome<chevrons::Result<()>> {
+            theirs.0.context().synchronize()?;
+            Ok(launch!(nothing<<<1, 1, 0, &stream>>>()))
+        };
+        let x = spoilt(7)?;
+        next()??;
+        launch!(mix<<<1, 1>>>(&x, &mut theirs.lend(&y)?))?;
+        assert_error(next()?, Panic, &[&poked(7)]);
+        Tensor::new(spoilt(8)?, &[1])?.into_raw::<Versioned>(&stream)?;
+        assert_error(next()?, Panic, &[&poked(8)]);
+        let own = Stream::new()?;
+        launch!(poke<<<1, 1, 0, &own>>>(9, &mut theirs.lend(&y)?))?;
+        assert_error(next()?, Panic, &[&poked(9)]);
+        Ok(())
+    });
+    let printed = child.run().stderr;
+    assert_eq!(
+        [7, 8, 9].map(|it| printed.matches(&poked(it)).count()),
+        [1; 3]
+    );
+}
+
+#[test]
+#[ignore = "needs a CUDA driver"]
+fn a_captured_write_cannot_pass_a_read_in_another_stream_needs_driver() {
+    let child = alone(|theirs| {
+        let (x, y) = (theirs.0.alloc_zeros(1)?, theirs.0.alloc_zeros(1)?);
+        Device::cuda(0)?.make_current();
+        let (mut x, mut copy, own) = (theirs.lend(&x)?, Buffer::zeroed(1)?, Stream::new()?);
+        launch!(mix<<<1, 1, 0, &own>>>(&x, &mut copy))?;
+        theirs.capture(|| {
+            launch!(mix<<<1, 1>>>(&x, &mut theirs.lend(&y)?))?;
+            let written = launch!(fill<<<1, 1>>>(9, &mut x));
+            assert_error(written, InvalidArgument, &["is capturing"]);
+            Ok(())
+        })?;
+        Ok(())
+    });
+    child.run();
 }
 
 #[test]

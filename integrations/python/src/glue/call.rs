@@ -12,6 +12,9 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
 
+/// DLPack's name for the legacy stream, in which a library that names no stream is taken to work.
+const LEGACY: usize = 1;
+
 /// The stream of one call, and the arguments that have been borrowed in it.
 pub struct Call {
     stream: Stream,
@@ -34,8 +37,12 @@ fn device_of(name: &str, array: &Bound<PyAny>) -> Result<Device> {
     Ok(Device::from_dlpack(method.call0()?.extract()?)?)
 }
 
-/// The stream in which the array's library is working on that GPU. Others are told to use the legacy one.
-fn current_stream(array: &Bound<PyAny>, [_, gpu]: [i32; 2]) -> PyResult<usize> {
+/// The stream in which the array's library is working on a GPU, if the library is one that can say.
+fn current_stream(array: &Bound<PyAny>, device: Device) -> PyResult<Option<usize>> {
+    if !device.is_cuda() {
+        return Ok(None);
+    }
+    let [_, gpu] = device.to_dlpack();
     let loaded = array.py().import("sys")?.getattr("modules")?;
     for (library, class, getter, handle) in [
         ("torch", "Tensor", "current_stream", "cuda_stream"),
@@ -45,20 +52,22 @@ fn current_stream(array: &Bound<PyAny>, [_, gpu]: [i32; 2]) -> PyResult<usize> {
             && array.is_instance(&library.getattr(class)?)?
         {
             let stream = library.getattr("cuda")?.call_method1(getter, (gpu,))?;
-            return stream.getattr(handle)?.extract();
+            return Ok(Some(
+                stream.getattr(handle)?.extract::<usize>()?.max(LEGACY),
+            ));
         }
     }
-    Ok(0)
+    Ok(None)
 }
 
 impl Call {
-    /// One on the device of an array, and in its library's current stream.
-    pub fn on(array: &Bound<PyAny>) -> Result<Call> {
-        let device = device_of("the first argument", array)?;
-        let handle = match device.is_cuda() {
-            true => current_stream(array, device.to_dlpack())?,
-            false => 0,
-        };
+    /// One on the device of the first array, and in the current stream of the first whose library has one.
+    pub fn on(arrays: &[&Bound<PyAny>]) -> Result<Call> {
+        let device = device_of("the first argument", arrays[0])?;
+        let mut streams = arrays
+            .iter()
+            .filter_map(|it| current_stream(it, device).transpose());
+        let handle = streams.next().transpose()?.unwrap_or(0);
         Ok(Call {
             _entered: device.enter()?,
             // SAFETY: PyTorch never destroys its streams, and the README asks CuPy's users not to.
@@ -100,9 +109,16 @@ impl Call {
                 "it is a negated view: pass its `resolve_neg()`",
             ));
         }
+        let handle = self.stream.to_raw()?.addr().max(LEGACY);
+        // DLPack orders only what comes before the call.
+        let theirs = current_stream(array, own)?.or(WRITES.then_some(LEGACY));
+        if theirs.is_some_and(|it| it != handle) {
+            return Err(invalid(
+                name,
+                "its library is working in another stream than the call",
+            ));
+        }
         let options = PyDict::new(array.py());
-        // To DLPack the legacy stream is 1, and the CPU has none.
-        let handle = self.stream.to_raw()?.addr().max(1);
         options.set_item("stream", own.is_cuda().then_some(handle))?;
         options.set_item("max_version", (1, 1))?;
         let capsule = match array.call_method("__dlpack__", (), Some(&options)) {
@@ -116,6 +132,12 @@ impl Call {
             .or_else(|| self.take::<Unversioned>(&capsule, UNVERSIONED))
             .ok_or_else(|| invalid(name, "its `__dlpack__` gave no capsule that is unused"))?
             .map_err(|error| invalid(name, error))?;
+        if WRITES && tensor.is_copy() {
+            return Err(invalid(
+                name,
+                "its `__dlpack__` gave a copy, so the result would be lost",
+            ));
+        }
         let (bytes, mut taken) = (tensor.addresses(), self.taken.borrow_mut());
         let meets = |other: &Range<u64>| bytes.start.max(other.start) < bytes.end.min(other.end);
         if let Some((other, ..)) = taken.iter().find(|it| (WRITES || it.2) && meets(&it.1)) {

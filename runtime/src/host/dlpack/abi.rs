@@ -8,6 +8,7 @@ use std::ffi::c_void;
 /// The version that is written, of which only the major number has to match.
 pub(super) const VERSION: [u32; 2] = [1, 1];
 pub(super) const READ_ONLY: u64 = 1;
+pub(super) const IS_COPIED: u64 = 2;
 
 /// A `DLTensor`.
 #[repr(C)]

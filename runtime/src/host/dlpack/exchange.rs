@@ -1,6 +1,6 @@
 //! Takes tensors from other libraries, and gives them ours.
 
-use super::abi::{Managed, Owner, READ_ONLY};
+use super::abi::{IS_COPIED, Managed, Owner, READ_ONLY};
 use super::layout::Layout;
 use super::{RawTensor, Tensor};
 use crate::host::graph::capture;
@@ -70,6 +70,7 @@ impl Tensor {
             data_type: raw.dtype,
             layout,
             is_read_only: flags & READ_ONLY != 0,
+            is_copy: flags & IS_COPIED != 0,
         })
     }
 
@@ -93,6 +94,7 @@ impl Tensor {
         if self.device().is_native() {
             used.allocation.lineage.take_failures().deliver()?;
         }
+        used.allocation.lineage.hand_to(queue)?;
         let mut lists = [&self.layout.shape, &self.layout.strides]
             .map(|list| Vec::from_iter(list.iter().map(|&it| it as i64)));
         let raw = RawTensor {

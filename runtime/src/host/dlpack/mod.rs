@@ -43,6 +43,7 @@ pub struct Tensor {
     data_type: DataType,
     layout: Layout,
     is_read_only: bool,
+    is_copy: bool,
 }
 
 impl Tensor {
@@ -67,6 +68,7 @@ impl Tensor {
             data_type: T::TYPE,
             layout,
             is_read_only: false,
+            is_copy: false,
         })
     }
 
@@ -88,6 +90,11 @@ impl Tensor {
     /// The elements from one index to the next along each axis.
     pub fn strides(&self) -> &[usize] {
         &self.layout.strides
+    }
+
+    /// Whether its producer says that it is a copy, in which case no write reaches the original.
+    pub fn is_copy(&self) -> bool {
+        self.is_copy
     }
 
     /// The addresses from its first byte to its last. If two tensors' meet, neither may be written.

@@ -36,14 +36,13 @@ pub(super) unsafe fn join_capture(
         }
         None if loaded.needs.prints => "deliver what the kernel prints".into(),
         None => {
-            let mut fresh = uses.to_vec();
-            fresh.retain(|(_, used)| !used.allocation.is_captured());
+            let mut uses = uses.to_vec();
+            uses.iter_mut().for_each(|it| it.1.is_captured = true);
             // This fails if the launch would have to follow another stream's work.
-            settle(&fresh, |uses| {
+            settle(&uses, |uses| {
                 (uses.iter()).try_for_each(|(_, used)| used.history().prepare(queue, used.writes))
             })?;
-            fresh
-                .iter()
+            uses.iter()
                 .for_each(|(_, used)| used.allocation.note_captured());
             // SAFETY: whoever lent the memory has vouched for it in every replay.
             return unsafe { queue.raw.join_capture(launch) };

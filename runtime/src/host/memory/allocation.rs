@@ -280,12 +280,17 @@ impl Drop for Allocation {
             }
             Owned::Borrowed { home, owner, .. } => {
                 // A stream that is being captured cannot wait for another.
-                let follow = |()| {
-                    (self.history.prepare(home, true))
-                        .or_else(|_| self.history.finish_but_for(home))
+                let wait = |_| {
+                    (self.history.beside(home, true))
+                        .try_for_each(|(queue, stamp)| queue.reach(stamp))
                 };
-                if !have_ended(returned.and_then(follow)) {
+                if !have_ended(
+                    returned.and_then(|()| self.history.prepare(home, true).or_else(wait)),
+                ) {
                     std::mem::forget(owner)
+                } else if self.history.beside(home, false).next().is_some() {
+                    // If this fails, a panic is still printed at exit.
+                    let _ = self.lineage.hand_to(home);
                 }
             }
             owned if !have_ended(returned.and_then(|()| self.history.finish(true))) => {

@@ -28,6 +28,8 @@ pub struct Use<'a> {
     pub(crate) is_borrow: bool,
     /// Whether it holds the lock of a shared allocation, once it has been [settled](super::settle).
     pub(crate) is_shared: bool,
+    /// Whether it is in another library's capture, as all its buffer's later uses must be.
+    pub(crate) is_captured: bool,
     pub(crate) lent: Option<Lent<'a>>,
 }
 
@@ -40,6 +42,7 @@ impl<'a> Use<'a> {
             writes,
             is_borrow: true,
             is_shared: false,
+            is_captured: false,
             lent: None,
         }
     }

@@ -249,7 +249,7 @@ fn settle_in_place<'a>(
 fn settle_one_whole<'a>(uses: &mut [Named<'a>]) -> Result<Gate<'a>> {
     let whole = uses[0].1.allocation.whole();
     let sharing = &whole.sharing;
-    if whole.is_captured() {
+    if whole.is_captured() && !uses[0].1.is_captured {
         let message = "the buffer is in another library's graph, whose replays its uses could not follow: drop it, and borrow the memory again";
         return Err(Error::new(ErrorKind::InvalidArgument, message));
     }

@@ -208,10 +208,10 @@ impl History {
         (self.conflicts(writes)).try_for_each(|(queue, stamp)| queue.reach(stamp))
     }
 
-    /// Blocks the host until all the uses in other queues have finished.
-    pub fn finish_but_for(&self, own: &Queue) -> Result<()> {
-        let mut others = self.conflicts(true).filter(|it| it.0.number != own.number);
-        others.try_for_each(|(queue, stamp)| queue.reach(stamp))
+    /// The work in other queues than `own` that a read or a write must follow.
+    pub fn beside(&self, own: &Queue, writes: bool) -> impl Iterator<Item = (&'static Queue, u64)> {
+        self.conflicts(writes)
+            .filter(|it| it.0.number != own.number)
     }
 
     /// A queue that made a latest write.

@@ -6,7 +6,7 @@
 
 use super::identity::Identity;
 use super::turn::Turn;
-use super::{Flow, Report, clock, ledger};
+use super::{Flow, Needs, Queue, Report, clock, ledger};
 use crate::Result;
 use crate::base::sync::lock;
 use std::iter;
@@ -94,6 +94,19 @@ impl Lineage {
             self.has_changed.store(true, Relaxed);
         }
         Ok(())
+    }
+
+    /// Gives the contents to the owner of a queue that follows the latest writes. If that is another library,
+    /// the failures that they depend on are then reported as its queue's own are.
+    pub fn hand_to(&self, queue: &'static Queue) -> Result<()> {
+        if !queue.is_adopted() {
+            return Ok(());
+        }
+        let mut turn = queue.turn();
+        self.prepare(&mut turn, true)?;
+        turn.submit(iter::once(self.flow(true)), Needs::default(), &mut |_| {
+            Ok(())
+        })
     }
 
     #[inline]

@@ -230,7 +230,7 @@ impl Queue {
     }
 
     /// Blocks the host until the work with this stamp has finished.
-    pub(super) fn reach(&self, stamp: u64) -> Result<()> {
+    pub fn reach(&self, stamp: u64) -> Result<()> {
         if self.has_finished(stamp) {
             return Ok(());
         }

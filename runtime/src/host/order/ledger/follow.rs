@@ -30,7 +30,7 @@ impl Ledger {
             for (buffer, sources) in late {
                 self.dependencies.entry(buffer).or_default().add(&sources);
             }
-            self.adopt_strays();
+            self.keep_strays();
         }
         let mut dependencies = mem::take(&mut self.dependencies);
         self.in_order(
@@ -47,7 +47,7 @@ impl Ledger {
     }
 
     /// Keeps the failures that match no entry, as a stray write by an unsafe kernel can make them.
-    fn adopt_strays(&mut self) {
+    fn keep_strays(&mut self) {
         for (launch, failures) in mem::take(&mut self.arrived) {
             if !self.is_late(&launch) {
                 self.arrived.insert(launch, failures);
@@ -61,6 +61,7 @@ impl Ledger {
                     time,
                     thread,
                     failure,
+                    is_adopted: queue.is_adopted(),
                 });
             }
         }
@@ -114,6 +115,7 @@ impl Ledger {
             thread,
             ..
         } = entry;
+        let is_adopted = queue.is_adopted() && ticket >= queue.first_ticket();
         for failure in self
             .arrived
             .remove(&(queue.number, ticket))
@@ -125,6 +127,7 @@ impl Ledger {
                 time,
                 thread,
                 failure,
+                is_adopted,
             };
             sources.failures.insert(self.pending.add(failed));
         }
@@ -137,9 +140,22 @@ impl Ledger {
         for input in entry.flows.iter().filter_map(|flow| to.get(&flow.buffer())) {
             sources.add(input);
         }
+        if is_adopted {
+            self.adopt(&sources);
+        }
         if !sources.is_empty() {
             outputs.for_each(|output| to.entry(output).or_default().add(&sources));
             to.insert(first, sources);
+        }
+    }
+
+    /// Another library is about to use what these failures have spoilt, and none of its waits will report them.
+    fn adopt(&mut self, sources: &Sources) {
+        for number in self.pending.among(&sources.failures) {
+            let failed = self.pending.get_mut(number).expect("it is pending");
+            if !mem::replace(&mut failed.is_adopted, true) {
+                self.news.push(failed.failure.to_string());
+            }
         }
     }
 }

@@ -171,10 +171,10 @@ pub(super) fn take_for_thread(device: usize, thread: u64) -> Vec<Failure> {
     take_of_thread(device, thread, |_| true)
 }
 
-/// Only those in adopted queues.
+/// Only those that have reached adopted queues.
 pub(super) fn take_adopted(device: usize, thread: u64) -> Vec<Failure> {
     take_of_thread(device, thread, |it| {
-        it.queue.is_adopted() && it.ticket >= it.queue.first_ticket()
+        it.is_adopted && it.ticket >= it.queue.first_ticket()
     })
 }
 

@@ -13,6 +13,8 @@ pub(super) struct Failed {
     /// The host thread that launched it.
     pub thread: u64,
     pub failure: Failure,
+    /// Whether it was in an adopted queue, or has reached one through a buffer.
+    pub is_adopted: bool,
 }
 
 /// Each has a number, which is never used again.
