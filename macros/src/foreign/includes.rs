@@ -56,7 +56,7 @@ impl<'a> Includes<'a> {
         let mut rewritten = String::new();
         for line in text.split_inclusive('\n') {
             let Some((name, quoted, rest)) = directive(line) else {
-                rewritten += line;
+                rewritten += &self.answer(line, file.path.parent())?;
                 continue;
             };
             match self.find(name, file.path.parent().filter(|_| quoted))? {
@@ -68,6 +68,25 @@ impl<'a> Includes<'a> {
             }
         }
         Ok(file.text(&rewritten, &saved))
+    }
+
+    /// Makes each `__has_include` of a local header true, since the compiler will not know it by that name.
+    fn answer(&mut self, line: &str, folder: Option<&Path>) -> Result<String, String> {
+        const QUESTION: &str = "__has_include";
+        let mut pieces = line.split(QUESTION);
+        let mut answered = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let asked = piece.trim_start().strip_prefix('(').and_then(operand);
+            if let Some((name, quoted, rest)) = asked
+                && let Some(rest) = rest.trim_start().strip_prefix(')')
+                && self.find(name, folder.filter(|_| quoted))?.is_some()
+            {
+                answered += &format!("(1){rest}");
+            } else {
+                answered += &format!("{QUESTION}{piece}");
+            }
+        }
+        Ok(answered)
     }
 
     /// The name from now on of the header that is `written`, if it is local.
@@ -103,12 +122,13 @@ impl<'a> Includes<'a> {
 
 /// The name in an `#include` line, whether it is in quotes, and what follows it.
 fn directive(line: &str) -> Option<(&str, bool, &str)> {
-    let operand = line
-        .trim_start()
-        .strip_prefix('#')?
-        .trim_start()
-        .strip_prefix("include")?
-        .trim_start();
+    let word = line.trim_start().strip_prefix('#')?.trim_start();
+    operand(word.strip_prefix("include")?)
+}
+
+/// Likewise, of a text that starts with a header's name.
+fn operand(text: &str) -> Option<(&str, bool, &str)> {
+    let operand = text.trim_start();
     let (name, rest) = match operand.strip_prefix('"') {
         Some(inside) => inside.split_once('"')?,
         None => operand.strip_prefix('<')?.split_once('>')?,

@@ -106,3 +106,38 @@ fn nvrtc_takes_the_usual_libraries_needs_nvcc_needs_driver() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+#[ignore]
+fn the_built_in_headers_agree_with_the_hosts_needs_nvcc_needs_driver() -> Result<()> {
+    #[kernel(source = "tests/foreign/files/standard.cu")]
+    unsafe fn facts(x: f32, out: *mut f64);
+    #[kernel(source = "tests/foreign/files/standard.cu", path = "facts", defines = ["WITH_HOST_CODE"])]
+    unsafe fn hosts_facts(x: f32, out: *mut f64);
+    Device::cuda(0)?.make_current();
+    let (mut ours, mut hosts) = (Buffer::zeroed(32)?, Buffer::zeroed(32)?);
+    // SAFETY: each writes fewer elements.
+    unsafe {
+        launch!(facts<<<1, 1>>>(2.0, &mut ours))?;
+        launch!(hosts_facts<<<1, 1>>>(2.0, &mut hosts))?;
+    }
+    assert_eq!(ours.to_vec()?[..4], [1.0, 1.0, 8.0, 4.0]);
+    assert_eq!(ours.to_vec()?, hosts.to_vec()?);
+    Ok(())
+}
+
+#[test]
+#[ignore]
+fn a_wrong_declaration_spoils_no_other_whichever_header_is_the_hosts_needs_nvcc() -> Result<()> {
+    #[kernel(source = "tests/foreign/files/standard.cu", defines = ["WITH_HOST_CODE", "APART"])]
+    unsafe fn facts(x: f32, out: *mut f64);
+    #[kernel(source = "tests/foreign/files/standard.cu", defines = ["WITH_HOST_CODE", "APART"])]
+    unsafe fn unfit_spelling();
+    kernel_of!(facts).compile("compute_90")?;
+    assert_error(
+        kernel_of!(unfit_spelling).compile("compute_90"),
+        ErrorKind::Mismatch,
+        &["no such kernel"],
+    );
+    Ok(())
+}

@@ -85,7 +85,7 @@ impl Unit {
         }
         for header in others {
             if standard::stands_in_for(header) {
-                add(header, "#include \"chevrons_standard.cuh\"\n".into());
+                add(header, standard::stub(header));
                 add("chevrons_standard.cuh", standard::text());
             } else if let Some(text) = libraries::text(header) {
                 add(header, text);

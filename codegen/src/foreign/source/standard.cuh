@@ -14,11 +14,25 @@ typedef uint64_t uintptr_t;
 typedef unsigned short ushort;
 typedef unsigned int uint;
 
+#ifndef UINT64_C
+#define INT32_C(number) number
+#define UINT32_C(number) number##U
+#define INT64_C(number) number##LL
+#define UINT64_C(number) number##ULL
+#endif
+
 namespace std {
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::intptr_t, ::ptrdiff_t;
 using ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::uintptr_t, ::size_t;
 using ::abs, ::fabs, ::fmin, ::fmax, ::fma, ::fmod, ::floor, ::ceil, ::round, ::trunc, ::copysign;
-using ::sqrt, ::cbrt, ::hypot, ::pow, ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::log1p;
+using ::sqrt, ::cbrt, ::hypot, ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::log1p;
 using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh, ::tanh, ::erf, ::erfc;
 using ::isnan, ::isinf, ::isfinite, ::signbit, ::memcpy, ::memset, ::printf;
+
+// CUDA's own `pow` of a float and an int is a float, and C++'s a double. As a template, this yields to it
+// after a `using namespace std`.
+template <class X, class Y> struct Power_ { typedef double Type; };
+template <> struct Power_<float, float> { typedef float Type; };
+template <class X, class Y, class Real = typename Power_<X, Y>::Type, class = decltype(Real(X()) + Real(Y()))>
+__device__ Real pow(X x, Y y) { return ::pow(Real(x), Real(y)); }
 }  // namespace std

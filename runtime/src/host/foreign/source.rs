@@ -251,12 +251,13 @@ fn compile(
         };
         // A log does not always show that nvcc would do better. If it does no better, NVRTC's error stands.
         let output = nvcc::compile(&nvcc, file, glue, target.choose()?.1);
-        output.map_err(|own| {
-            if let Some(Lack::Host) = Lack::of(&error) {
-                own
-            } else {
-                error
-            }
+        output.map_err(|own| match Lack::of(&error) {
+            Some(Lack::Host) => own,
+            _ if own.kind() != ErrorKind::Compile => error,
+            // The fault may be a declaration's, which `bind` then looks for.
+            _ if !glue.is_empty() => own,
+            Some(Lack::Header(name)) if !own.to_string().contains(&name) => own,
+            _ => error,
         })
     };
     let compile = || nvrtc::compile_here(&request, target).or_else(by_nvcc);

@@ -66,9 +66,8 @@ pub(super) fn include_folders() -> Vec<PathBuf> {
 }
 
 /// What NVRTC would need for a file that it has turned down.
-#[derive(Clone, Copy)]
 pub(super) enum Lack {
-    Header,
+    Header(String),
     /// The file has host code, or includes a header that only a host has.
     Host,
 }
@@ -85,7 +84,7 @@ impl Lack {
             // C++'s own headers have bare names.
             Some((name, _)) if !name.contains(['.', '/']) => Some(Lack::Host),
             _ if text.contains(" in JIT mode") => Some(Lack::Host),
-            _ => missing.map(|_| Lack::Header),
+            _ => missing.map(|(name, _)| Lack::Header(name.into())),
         }
     }
 }
@@ -108,7 +107,7 @@ pub(super) fn advise(error: Error) -> Error {
             );
             return Error::new(ErrorKind::Unavailable, message);
         }
-        Some(Lack::Header) => {}
+        Some(Lack::Header(_)) => {}
     }
     let advice = "a header of your own must be beside the file or in a folder of `include = [..]`; \
         for the toolkit's, run `pip install nvidia-cuda-runtime nvidia-cuda-crt nvidia-cuda-cccl`, \

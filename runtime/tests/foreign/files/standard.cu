@@ -1,0 +1,36 @@
+#ifdef WITH_HOST_CODE
+#include <sys/time.h>
+#endif
+#include <cfloat>
+#include <climits>
+#include <cmath>
+#include <cstdint>
+#include <cuda.h>
+
+#if __has_include("program.cuh") && !__has_include(<absent.cuh>)
+#define HAS_ITS_HEADER 1
+#else
+#define HAS_ITS_HEADER 0
+#endif
+
+#if CUDA_VERSION >= 12000 && LONG_MAX >= INT_MAX && UINTPTR_MAX > UINT32_MAX && FLT_RADIX == 2
+#define KNOWS_ITS_LIMITS 1
+#else
+#define KNOWS_ITS_LIMITS 0
+#endif
+
+__device__ double unqualified(float x) {
+    using namespace std;
+    return pow(x, 2) + pow(x, x) + pow(2.0, 3.0);
+}
+
+__global__ void facts(float x, double* out) {
+    const double all[] = {
+        HAS_ITS_HEADER, KNOWS_ITS_LIMITS, sizeof(std::pow(x, 30)), sizeof(std::pow(x, x)), unqualified(x),
+        std::pow(x, 3), double(signbit(NAN)), CHAR_MIN, CHAR_MAX, double(LONG_MIN), double(ULONG_MAX),
+        double(INTPTR_MIN), double(PTRDIFF_MAX), double(UINTMAX_MAX), INT_LEAST16_MIN, UINT_LEAST32_MAX,
+        double(UINT64_C(1) << 40), FLT_DIG, FLT_MIN_EXP, FLT_MAX_10_EXP, DBL_DIG, DBL_MIN_10_EXP, DBL_TRUE_MIN,
+        FLT_TRUE_MIN, DBL_DECIMAL_DIG, HUGE_VALF, M_LN10, M_LOG10E, M_2_PI,
+    };
+    for (double fact : all) *out++ = fact;
+}
