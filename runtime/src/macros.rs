@@ -28,6 +28,9 @@
 /// `#[specialise]` on a parameter compiles its value, or a slice's length, into the code that a
 /// launch gets. Each new value costs a compilation.
 ///
+/// With `source`, `ptx`, `cubin` or `fatbin = "file"`, an `unsafe fn` with no body binds a kernel of that file.
+/// The manual's page on foreign code has its options and types.
+///
 /// ```
 /// use chevrons::prelude::*;
 ///
@@ -50,7 +53,11 @@ pub use chevrons_macros::kernel;
 ///
 /// A kernel can call any function. This is needed only to index a [`SliceMut`](crate::SliceMut),
 /// for [`atomic!`](crate::atomic), `#[unroll]` and printing. It goes on a function, or on an `impl`,
-/// trait or inline module for all the functions in it, and makes them `#[inline]`.
+/// trait or inline module for all the functions in it, and makes them `#[inline]`. The documentation of
+/// `SliceMut` has the limits of such code.
+///
+/// With `source` or `ptx = "file"` it binds a device function of that file, as [`macro@kernel`] does a kernel, and on a
+/// static it binds a [`ForeignVariable`](crate::ForeignVariable).
 ///
 /// ```
 /// use chevrons::prelude::*;

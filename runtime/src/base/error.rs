@@ -200,7 +200,7 @@ impl Error {
         self.0.kind
     }
 
-    /// The device code that failed while running, or that was refused.
+    /// The device code that failed while running or was refused, or a `ptx!` that has a mistake.
     pub fn location(&self) -> Option<&SourceLocation> {
         self.0.location.as_ref()
     }

@@ -30,7 +30,7 @@ impl<'a, T> SliceMut<'a, T> {
     /// # Panics
     ///
     /// If the view does not start at a multiple of the vector's size. Every buffer does, and so
-    /// does shared memory.
+    /// does shared memory. In an `unchecked` kernel a GPU does not test that.
     #[inline]
     #[track_caller]
     pub fn as_vectors<const N: usize>(self) -> (SliceMut<'a, Vector<T, N>>, Self)
@@ -62,7 +62,8 @@ pub trait AsVectors<'a, T> {
     ///
     /// # Panics
     ///
-    /// If the slice does not start at a multiple of the vector's size. Every buffer does.
+    /// If the slice does not start at a multiple of the vector's size. Every buffer does. In an `unchecked`
+    /// kernel a GPU does not test that.
     #[allow(clippy::wrong_self_convention, reason = "`Self` is a reference")]
     #[track_caller]
     fn as_vectors<const N: usize>(self) -> (&'a [Vector<T, N>], &'a [T])

@@ -151,6 +151,9 @@ impl Kernel {
     /// The symbol that profilers show: the Itanium mangling of the path and signature, unless
     /// `#[kernel(name = "..")]` gave another. A foreign kernel has the symbol that it is bound to,
     /// which for source takes a compilation, or its C++ name if it cannot be bound.
+    ///
+    /// No macro can learn the type of a struct's constant. Unless that is the kernel's own parameter or has a
+    /// suffix, as in `Tile<4u32>`, it appears as a 64-bit integer.
     pub fn device_name(&self) -> &str {
         self.device_name
             .get_or_init(|| match self.definition.foreign {
@@ -175,8 +178,8 @@ impl Kernel {
     /// Compiles the kernel for an architecture such as `"sm_90"`, or to PTX alone for one such
     /// as `"compute_90"`. This needs NVRTC, but no GPU and no driver.
     ///
-    /// For a foreign kernel it checks the declaration, and gives the code of the whole file. From
-    /// PTX or a binary, that is what the file has for the architecture, and NVRTC is not needed.
+    /// For a foreign kernel it checks the declaration, and gives the code of the file's declared kernels.
+    /// From PTX or a binary, that is what the file has for the architecture, and NVRTC is not needed.
     ///
     /// # Errors
     ///
@@ -273,7 +276,7 @@ impl Kernel {
 }
 
 impl Error {
-    /// The kernel that failed while running, or that a launch could not translate or load.
+    /// The kernel that failed while running, or that a launch could not translate, compile or load.
     pub fn kernel(&self) -> Option<&'static Kernel> {
         self.kernel_handle()?.downcast_ref().map(Kernel::public)
     }

@@ -63,7 +63,7 @@ impl Plan {
     ///
     /// If `work` fails. Within it, a launch that no device could make is an error. So is what needs
     /// the launches to have run, as in [`Graph::capture`](crate::Graph::capture): moving values to
-    /// or from the host other than by `Buffer::from_slice`, events, cudarc's calls, and graphs.
+    /// or from the host other than by `Buffer::from_slice`, events, cudarc's memory, and graphs.
     pub fn of(work: impl FnOnce() -> Result<()>) -> Result<Plan> {
         let capture = Capture::begin_plan()?;
         work()?;
