@@ -105,6 +105,15 @@ mod cpu {
     }
 
     #[test]
+    fn keys_that_score_minus_infinity_have_no_weight() {
+        Device::cpu().make_current();
+        let mut inputs = [(); 3].map(|()| vec![bf16::ONE; 66 * 64]);
+        inputs[1][..64 * 64].fill(bf16::NEG_INFINITY);
+        let out = attend(attention::AMPERE[0], &inputs, [1, 66, 64]);
+        assert_eq!(out[64 * 64..], [bf16::ONE; 128]);
+    }
+
+    #[test]
     fn huge_scores_give_finite_weights() {
         Device::cpu().make_current();
         let buffers = [30_000.0, 1.0].map(|it| Buffer::from_slice(&[bf16::from_f32(it); 192]));

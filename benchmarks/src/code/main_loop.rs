@@ -12,7 +12,7 @@ use std::collections::{BinaryHeap, HashSet};
 const COPIES: usize = 16;
 
 pub struct MainLoop {
-    /// The instructions of the shortest way round that makes all its copies, without NOPs.
+    /// The instructions of the shortest way round that makes all its copies or gives a stage back, without NOPs.
     pub round: usize,
     /// Those of them that multiply, and that wait for `wgmma`.
     pub products: usize,
@@ -49,24 +49,26 @@ impl MainLoop {
 }
 
 fn shortest_round(code: &[Instruction], flow: &Flow) -> Option<Vec<usize>> {
-    let (start, is_copy) = (code.iter().position(is_product)?, |it: &Instruction| {
-        it.name() == "LDGSTS"
-    });
-    let wanted = if code.iter().any(is_copy) { COPIES } else { 0 };
+    let start = code.iter().position(is_product)?;
+    // The first round and the last ones skip these.
+    let (duty, wanted) = match code[start].name() {
+        "HGMMA" => ("SYNCS.ARRIVE", 1),
+        _ => ("LDGSTS", COPIES),
+    };
     let (mut paths, mut seen) = (
         BinaryHeap::from([(Reverse(0), start, 0, Vec::new())]),
         HashSet::new(),
     );
-    while let Some((Reverse(length), at, copies, mut path)) = paths.pop() {
-        if at == start && !path.is_empty() && copies == wanted {
+    while let Some((Reverse(length), at, done, mut path)) = paths.pop() {
+        if at == start && !path.is_empty() && done == wanted {
             return Some(path);
-        } else if seen.insert((at, copies)) {
+        } else if seen.insert((at, done)) {
             path.push(at);
             let length = Reverse(length + usize::from(code[at].name() != "NOP"));
-            let copies = wanted.min(copies + usize::from(is_copy(&code[at])));
+            let done = wanted.min(done + usize::from(code[at].opcode().starts_with(duty)));
             paths.extend(
                 flow.after(at)
-                    .map(|next| (length, next, copies, path.clone())),
+                    .map(|next| (length, next, done, path.clone())),
             );
         }
     }

@@ -251,8 +251,9 @@ intrinsics! {
     FillStage "fill_stage" "wwwww>" COPIES Tma "fill_stage($0, $1, $2, $3, $4)";
     ClosePipeline "close_pipeline" "wwww>" COPIES Tma "close_pipeline($0, $1, $2, $3)";
     RetireConsumer "retire_consumer" "wwww>" COPIES Tma "retire_consumer($0, $1, $2, $3)";
+    NoteTurn "note_turn" "www>" COPIES Tma "note_turn($0, $1, $2)";
     // Before those it takes the lanes that are known to do it together: 1 or 32.
-    ReleaseStage "release_stage" "wwwww>" COPIES Tma "release_stage<$0>($1, $2, $3, $4)";
+    ReleaseStage "release_stage" "wwwwww>" COPIES Tma "release_stage<$0>($1, $2, $3, $4, $5)";
 
     // The pass `positions` gives the answer.
     ClusterSize "cluster_size" "w>w" PURE "1u";

@@ -70,23 +70,26 @@ impl<'a> Includes<'a> {
         Ok(file.text(&rewritten, &saved))
     }
 
-    /// Makes each `__has_include` of a local header true, since the compiler will not know it by that name.
+    /// Makes each `__has_include` of a local header true, though the compiler will not know it by that name.
+    /// It is asked about one that always exists. In a condition, a macro may be doing the asking.
     fn answer(&mut self, line: &str, folder: Option<&Path>) -> Result<String, String> {
-        const QUESTION: &str = "__has_include";
-        let mut pieces = line.split(QUESTION);
-        let mut answered = pieces.next().unwrap_or_default().to_owned();
-        for piece in pieces {
-            let asked = piece.trim_start().strip_prefix('(').and_then(operand);
-            if let Some((name, quoted, rest)) = asked
-                && let Some(rest) = rest.trim_start().strip_prefix(')')
+        const EXISTING: &str = "stddef.h";
+        let word = line.trim_start().strip_prefix('#').map(str::trim_start);
+        let is_condition = word.is_some_and(|it| it.starts_with("if") || it.starts_with("elif"));
+        let (mut answered, mut rest) = (String::new(), line);
+        while let Some((before, after)) = rest.split_once('(') {
+            answered.extend([before, "("]);
+            rest = after;
+            if (is_condition || before.trim_end().ends_with("__has_include"))
+                && let Some((name, quoted, after)) = operand(after)
                 && self.find(name, folder.filter(|_| quoted))?.is_some()
             {
-                answered += &format!("(1){rest}");
-            } else {
-                answered += &format!("{QUESTION}{piece}");
+                self.others.insert(EXISTING.into());
+                answered += &format!("<{EXISTING}>");
+                rest = after;
             }
         }
-        Ok(answered)
+        Ok(answered + rest)
     }
 
     /// The name from now on of the header that is `written`, if it is local.

@@ -1,8 +1,9 @@
 //! Only the kernels that are declared get code.
 
 use crate::on_gpus;
-use chevrons::Result;
+use crate::support::assert_error;
 use chevrons::prelude::*;
+use chevrons::{ErrorKind, Result};
 
 #[kernel(source = "tests/foreign/files/many.cu")]
 unsafe fn fill_i32(y: *mut i32);
@@ -55,4 +56,39 @@ fn a_variable_stays_one_though_no_kernel_writes_it_needs_driver() {
         assert_eq!(y.read(0)?, 5);
         Ok(())
     });
+}
+
+#[test]
+#[ignore]
+fn variables_that_no_other_file_could_name_are_shared_too_needs_driver() {
+    #[kernel(source = "tests/foreign/files/hidden.cu")]
+    unsafe fn set_all(to: i32);
+    #[device(source = "tests/foreign/files/hidden.cu")]
+    unsafe fn get_all() -> i32;
+    #[kernel]
+    fn gets_all(y: SliceMut<i32>) {
+        // SAFETY: it only reads.
+        y[0] = unsafe { get_all() };
+    }
+    on_gpus(|| {
+        let mut y = Buffer::zeroed(1)?;
+        // SAFETY: it has one thread.
+        unsafe { launch!(set_all<<<1, 1>>>(7)) }?;
+        launch!(gets_all<<<1, 1>>>(&mut y))?;
+        assert_eq!(y.read(0)?, 7777);
+        Ok(())
+    });
+}
+
+#[test]
+#[ignore]
+fn a_mistake_in_a_kernel_is_the_files_and_not_its_declarations_needs_nvrtc() {
+    #[kernel(source = "tests/foreign/files/hidden.cu", path = "misspelt", defines = ["BROKEN"])]
+    unsafe fn unfit_body();
+    let words = ["cannot compile `tests/foreign/files/hidden.cu`", "anonymus"];
+    assert_error(
+        kernel_of!(unfit_body).compile("sm_90"),
+        ErrorKind::Compile,
+        &words,
+    );
 }

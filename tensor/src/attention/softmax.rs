@@ -16,7 +16,8 @@ impl Softmax {
         Softmax {
             first_query,
             scale: std::f32::consts::LOG2_E / (head_size as f32).sqrt(),
-            most: Rows::splat(f32::NEG_INFINITY),
+            // It is finite, so that a tile whose scores are all minus infinity makes no NaN.
+            most: Rows::splat(f32::MIN),
             total: Rows::splat(0.0),
         }
     }

@@ -21,7 +21,7 @@ pub struct Symbol {
     pub parameters: Option<Vec<Type>>,
 }
 
-/// A symbol that is not mangled, or whose name cannot be read, is its own path.
+/// A symbol that is not mangled, or whose name cannot be read, is its own path, but for the name of its unit.
 pub fn demangle(symbol: &str) -> Symbol {
     let mut reader = Reader {
         rest: symbol,
@@ -33,12 +33,27 @@ pub fn demangle(symbol: &str) -> Symbol {
     };
     reader.symbol().unwrap_or_else(|| Symbol {
         path: Path(vec![Segment {
-            name: symbol.into(),
+            name: without_unit(symbol).unwrap_or_else(|| symbol.into()),
             arguments: None,
         }]),
         result: None,
         parameters: None,
     })
+}
+
+/// NVRTC puts the name of its translation unit in a symbol with internal linkage, and again for each anonymous
+/// namespace. Without that, a function's static variable has the same name in every unit.
+fn without_unit(symbol: &str) -> Option<String> {
+    const MARK: &str = "_INTERNAL_";
+    let (before, after) = symbol.split_once(MARK)?;
+    let len: usize = before
+        .rsplit(|c: char| !c.is_ascii_digit())
+        .next()?
+        .parse()
+        .ok()?;
+    let unit = after.get(..len.checked_sub(MARK.len())?)?;
+    let outer = symbol.replace(&format!("{len}{MARK}{unit}"), "");
+    Some(outer.replace(&format!("{}_GLOBAL__N__{unit}", len + 2), ""))
 }
 
 const BUILTINS: &[(&str, &str)] = &[

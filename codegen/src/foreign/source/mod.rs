@@ -7,6 +7,8 @@ mod layout;
 mod libraries;
 mod report;
 mod standard;
+mod statics;
+mod tokens;
 mod unused;
 
 pub use glue::Glue;
@@ -75,7 +77,7 @@ impl Unit {
             }
         };
         for &(name, text) in [(file.name, file.source())].iter().chain(file.headers) {
-            add(name, text.into());
+            add(name, statics::keep(text));
         }
         let mut others = file.other_headers.to_vec();
         if !others.iter().all(|it| standard::stands_in_for(it)) {
@@ -158,7 +160,7 @@ impl Linker {
                 .after
                 .headers
                 .iter()
-                .any(|(other, known)| other == name && known != text)
+                .any(|(other, known)| other == name && *known != statics::keep(text))
             {
                 return Err(format!(
                     "a kernel cannot call into two different files that are both {name}; rename one"

@@ -29,10 +29,14 @@ using ::sqrt, ::cbrt, ::hypot, ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, :
 using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh, ::tanh, ::erf, ::erfc;
 using ::isnan, ::isinf, ::isfinite, ::signbit, ::memcpy, ::memset, ::printf;
 
-// CUDA's own `pow` of a float and an int is a float, and C++'s a double. As a template, this yields to it
+// CUDA's own `pow` of a float and an int is a float, and C++'s a double. As templates, these yield to CUDA's
 // after a `using namespace std`.
-template <class X, class Y> struct Power_ { typedef double Type; };
-template <> struct Power_<float, float> { typedef float Type; };
-template <class X, class Y, class Real = typename Power_<X, Y>::Type, class = decltype(Real(X()) + Real(Y()))>
-__device__ Real pow(X x, Y y) { return ::pow(Real(x), Real(y)); }
+template <bool> struct Mixed_ {};
+template <> struct Mixed_<true> { typedef double Type; };
+template <class = void> __device__ float pow(float x, float y) { return ::pow(x, y); }
+template <class = void> __device__ double pow(double x, double y) { return ::pow(x, y); }
+template <class X, class Y>
+__device__ typename Mixed_<!(__is_class(X) || __is_union(X) || __is_class(Y) || __is_union(Y))>::Type pow(X x, Y y) {
+    return ::pow(double(x), double(y));
+}
 }  // namespace std

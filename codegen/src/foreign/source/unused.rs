@@ -5,6 +5,7 @@
 //! This reads C++ only roughly. A kernel that it misses is merely compiled, and a macro that lands anywhere
 //! else is a syntax error, after which the caller compiles the file as it is.
 
+use super::tokens::{is_in_word, tokens};
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
@@ -35,7 +36,7 @@ fn unused<'a>(
     if !text.contains(KERNEL) {
         return BTreeSet::new();
     }
-    let all = tokens(&text);
+    let all = Vec::from_iter(tokens(&text).map(|it| it.1.to_owned()));
     let (directives, lines): (Vec<_>, Vec<_>) =
         (all.split(|it| it == "\n")).partition(|line| line.first().is_some_and(|it| it == "#"));
     let (mut code, mut budget) = (Vec::new(), MOST_TOKENS);
@@ -55,43 +56,6 @@ fn unused<'a>(
         names.remove(word);
     }
     names
-}
-
-fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '$'
-}
-
-/// Words, `##`, ends of lines and single signs. A literal is only its opening quote.
-fn tokens(mut text: &str) -> Vec<String> {
-    let mut tokens = Vec::new();
-    while let Some(first) = text.chars().next() {
-        let (kept, len) = match first {
-            '/' if text.starts_with("//") => (0, text.find('\n')),
-            '/' if text.starts_with("/*") => (0, text[2..].find("*/").map(|at| at + 4)),
-            '#' if text.starts_with("##") => (2, Some(2)),
-            '"' | '\'' => {
-                let mut is_escaped = false;
-                let end = text[1..].find(|c| {
-                    let ends = !is_escaped && (c == first || c == '\n');
-                    is_escaped = !is_escaped && c == '\\';
-                    ends
-                });
-                (
-                    1,
-                    end.map(|at| at + 1 + usize::from(text[at + 1..].starts_with(first))),
-                )
-            }
-            _ if is_in_word(first) => {
-                let len = text.find(|c| !is_in_word(c)).unwrap_or(text.len());
-                (len, Some(len))
-            }
-            _ if first.is_whitespace() && first != '\n' => (0, Some(first.len_utf8())),
-            _ => (first.len_utf8(), Some(first.len_utf8())),
-        };
-        tokens.extend((kept > 0).then(|| text[..kept].to_owned()));
-        text = &text[len.unwrap_or(text.len())..];
-    }
-    tokens
 }
 
 /// The items of the list in parentheses that `tokens` starts with. The last ends at the `)`.

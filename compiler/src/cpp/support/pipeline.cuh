@@ -1,5 +1,5 @@
 // A pipeline's header has a barrier for each stage that says it is full, then one for each that says it
-// is empty, three words, and a byte for each thread with the last turn that it gave back. Turns are counted modulo
+// is empty, three words, and a byte for each thread with the next turn that it owes. Turns are counted modulo
 // a multiple of four times the stages. Each lane of a consumer gives a stage back for itself, and so never waits
 // to leave.
 //
@@ -7,7 +7,7 @@
 // bits. The sides are never more than `stages` turns apart, so that names one turn, and all who wait for
 // it give up alike. With multicast, the marks go to each of the cluster's `blocks`.
 
-enum HeaderWord { Closed, Abandoned, Produced, Released };
+enum HeaderWord { Closed, Abandoned, Produced, Owed };
 DEVICE u32 header_word(u32 header, u32 stages, HeaderWord which) { return header + 16 * stages + 4 * which; }
 
 DEVICE u32 peek(u32 address) {
@@ -18,14 +18,15 @@ DEVICE u32 peek(u32 address) {
 
 DEVICE void poke(u32 address, u32 word) { asm volatile("st.volatile.shared.u32 [%0], %1;" :: "r"(address), "r"(word) : "memory"); }
 
-DEVICE u32 last_release(u32 header, u32 stages) {
+DEVICE u32 owed_turn(u32 header, u32 stages) {
     u32 turn;
-    asm volatile("ld.shared.u8 %0, [%1];" : "=r"(turn) : "r"(header_word(header, stages, Released) + threadIdx.x) : "memory");
+    asm volatile("ld.shared.u8 %0, [%1];" : "=r"(turn) : "r"(header_word(header, stages, Owed) + threadIdx.x) : "memory");
     return turn;
 }
 
-DEVICE void note_release(u32 header, u32 stages, u32 turn) {
-    asm volatile("st.shared.u8 [%0], %1;" :: "r"(header_word(header, stages, Released) + threadIdx.x), "r"(turn) : "memory");
+// One of `4 * stages` or more says that the thread has stopped counting, and can only leave by a panic.
+DEVICE void note_turn(u32 header, u32 stages, u32 turn) {
+    asm volatile("st.shared.u8 [%0], %1;" :: "r"(header_word(header, stages, Owed) + threadIdx.x), "r"(turn) : "memory");
 }
 
 DEVICE bool is_consumer(u32 first_warp, u32 end_warp) { return first_warp <= threadIdx.x / 32 && threadIdx.x / 32 < end_warp; }
@@ -42,8 +43,8 @@ DEVICE void mark(u32 address, u32 bits, u32 blocks) {
 
 DEVICE void open_pipeline(u32 header, u32 stages, u32 blocks, u32 producer, u32 first_warp, u32 end_warp) {
     if (threadIdx.x < 2 * stages) init_barrier(header + 8 * threadIdx.x, threadIdx.x < stages ? 1 : (end_warp - first_warp) * 32 * blocks);
-    if (threadIdx.x < Released) poke(header_word(header, stages, HeaderWord(threadIdx.x)), 0);
-    if (is_consumer(first_warp, end_warp)) note_release(header, stages, 4 * stages - 1);
+    if (threadIdx.x < Owed) poke(header_word(header, stages, HeaderWord(threadIdx.x)), 0);
+    if (is_consumer(first_warp, end_warp)) note_turn(header, stages, 0);
 }
 
 // Whether the phase has ended, unless the turn is marked first.
@@ -69,11 +70,10 @@ DEVICE void fill_stage(u32 header, u32 stages, u32 turn, u32 next, u32 bytes) {
     poke(header_word(header, stages, Produced), next);
 }
 
-template <u32 Lanes> DEVICE void release_stage(u32 header, u32 stages, u32 turn, u32 blocks) {
+template <u32 Lanes> DEVICE void release_stage(u32 header, u32 stages, u32 turn, u32 blocks, u32 is_due) {
     u32 empty = header + 8 * (stages + turn % stages);
-    note_release(header, stages, turn);
     if constexpr (Lanes > 1) __syncwarp();
-    if (threadIdx.x % Lanes != 0) return;
+    if (threadIdx.x % Lanes != 0 || !is_due) return;
     if (blocks == 1) {
         asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0], %1;" :: "r"(empty), "n"(Lanes) : "memory");
         return;
@@ -99,7 +99,11 @@ DEVICE void await_landing(u32 header, u32 stages, u32 turn) {
 
 // A panic runs no destructor, nor does an end that is forgotten, so this stands for those of both sides.
 DEVICE void leave_pipeline(u32 header, u32 stages, u32 blocks, u32 producer, u32 first_warp, u32 end_warp) {
-    if (is_consumer(first_warp, end_warp)) retire_consumer(header, stages, last_release(header, stages) + 1, blocks);
+    if (is_consumer(first_warp, end_warp)) {
+        u32 turn = owed_turn(header, stages);
+        if (turn < 4 * stages) retire_consumer(header, stages, turn, blocks);
+        else mark(header_word(header, stages, Abandoned), ~0u, blocks);
+    }
     if (threadIdx.x != producer) return;
     u32 produced = peek(header_word(header, stages, Produced));
     close_pipeline(header, stages, produced, blocks);

@@ -18,8 +18,8 @@ pub(crate) struct Request {
     pub kind: Source,
     /// Whether it is specialised on a launch, so that a bundle can lack it and not be stale.
     pub is_variant: bool,
-    /// Each name as `#include` gives it, and its text. Unless the code is relocatable, it may lack the
-    /// kernels in these that nothing names.
+    /// Each name as `#include` gives it, and its text. The code may lack the kernels in these that
+    /// nothing names, if it is for a Rust kernel or for some name expressions.
     pub headers: Vec<(String, String)>,
     /// Any but the architecture and `-lineinfo`.
     pub options: Vec<String>,
@@ -67,10 +67,13 @@ impl Request {
 
     /// The same, for less work, if its headers have kernels that nothing names. It may fail to compile.
     pub(super) fn without_unused_kernels(&self) -> Option<Request> {
+        if self.kind != Source::Rust && self.name_expressions.is_empty() {
+            return None;
+        }
         let users = [&self.source].into_iter().chain(&self.options);
         let users = users.chain(&self.name_expressions).map(String::as_str);
         let lines = leave_out_unused(self.headers.iter().map(|it| &*it.1), users);
-        (!self.relocatable && !lines.is_empty()).then(|| Request {
+        (!lines.is_empty()).then(|| Request {
             source: format!("{lines}#line 1\n{}", self.source),
             ..self.clone()
         })

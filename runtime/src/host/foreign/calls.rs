@@ -12,6 +12,7 @@ use chevrons_codegen::foreign::demangle::demangle;
 use chevrons_codegen::foreign::image::{Export, ptx};
 use chevrons_codegen::foreign::source::{Glue, Linker, ptx_prefix};
 use chevrons_codegen::foreign::{Declaration, File, Format, Role};
+use std::collections::HashSet;
 
 /// The functions from one file, each with its number among all that the kernel calls.
 type Group<'a> = (&'static File, Vec<(usize, &'a Declaration)>);
@@ -166,20 +167,18 @@ fn origin(export: &Export, groups: &[Group<'_>]) -> Option<(&'static File, Strin
             .filter(|file| file.format == Format::Source),
     );
     let word = export.demangled.path.name();
+    // That of a function's static variable stays mangled, with the function's name and its own inside.
+    let is_part = |part: &str| match word.starts_with("_ZZ") {
+        true => !part.is_empty() && word.contains(&format!("{}{part}", part.len())),
+        false => part == word,
+    };
     let mentions = |file: &&File| {
         let texts = [file.source()]
             .into_iter()
             .chain(file.headers.iter().map(|header| header.1));
-        let mut words =
+        let words =
             texts.flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
-        words.any(|other| other == word)
+        HashSet::<_>::from_iter(words.filter(|it| is_part(it))).len()
     };
-    Some((
-        sources
-            .iter()
-            .copied()
-            .find(mentions)
-            .or(sources.first().copied())?,
-        name,
-    ))
+    Some((sources.into_iter().rev().max_by_key(mentions)?, name))
 }

@@ -95,8 +95,18 @@ pub(super) fn is_state(export: &Export) -> bool {
         || symbol.starts_with("__unnamed")
         // Virtual tables, with or without the prefix that linking gives to names from PTX.
         || ["_ZTV", "_ZTT", "_ZTC"].iter().any(|table| symbol.contains(table))
-        || symbol.contains("chevrons_foreign");
+        || symbol.contains("chevrons_foreign") && !is_users(export);
     export.role == Role::Variable && export.result.is_some() && !is_internal
+}
+
+/// A symbol with internal linkage has the name of our unit in it, whoever wrote it. NVIDIA's headers have many such
+/// constants.
+fn is_users(export: &Export) -> bool {
+    let outermost = export.demangled.path.written().next();
+    let is_others = |name: &str| {
+        name.contains("chevrons_foreign") || ["nv", "cuda", "cub", "thrust"].contains(&name)
+    };
+    outermost.is_some_and(|it| !is_others(&it.name))
 }
 
 impl FileModule {

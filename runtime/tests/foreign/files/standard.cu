@@ -7,7 +7,8 @@
 #include <cstdint>
 #include <cuda.h>
 
-#if __has_include("program.cuh") && !__has_include(<absent.cuh>)
+#define LACKS(header) !__has_include(header)
+#if __has_include("program.cuh") && !LACKS("many.cu") && LACKS(<absent.cuh>)
 #define HAS_ITS_HEADER 1
 #else
 #define HAS_ITS_HEADER 0
@@ -18,6 +19,17 @@
 #else
 #define KNOWS_ITS_LIMITS 0
 #endif
+
+struct Dual {
+    double value;
+    __device__ explicit operator double() const { return value; }
+};
+__device__ Dual pow(Dual, double) { return {-1}; }
+
+__device__ double overloaded(float x) {
+    using std::pow;
+    return double(pow(Dual{x}, 3));
+}
 
 __device__ double unqualified(float x) {
     using namespace std;
@@ -30,7 +42,7 @@ __global__ void facts(float x, double* out) {
         std::pow(x, 3), double(signbit(NAN)), CHAR_MIN, CHAR_MAX, double(LONG_MIN), double(ULONG_MAX),
         double(INTPTR_MIN), double(PTRDIFF_MAX), double(UINTMAX_MAX), INT_LEAST16_MIN, UINT_LEAST32_MAX,
         double(UINT64_C(1) << 40), FLT_DIG, FLT_MIN_EXP, FLT_MAX_10_EXP, DBL_DIG, DBL_MIN_10_EXP, DBL_TRUE_MIN,
-        FLT_TRUE_MIN, DBL_DECIMAL_DIG, HUGE_VALF, M_LN10, M_LOG10E, M_2_PI,
+        FLT_TRUE_MIN, DBL_DECIMAL_DIG, HUGE_VALF, M_LN10, M_LOG10E, M_2_PI, overloaded(x),
     };
     for (double fact : all) *out++ = fact;
 }

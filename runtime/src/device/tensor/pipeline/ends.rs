@@ -58,6 +58,13 @@ impl<const STAGES: usize> Ends<STAGES> {
         };
     }
 
+    /// The same at the turn before.
+    #[inline(always)]
+    pub fn previous(self) -> Self {
+        let turn = self.turn.wrapping_add(4 * Self::COUNT - 1);
+        Ends { turn, ..self }
+    }
+
     /// Whether the stage is free. If not, it never will be.
     #[inline(always)]
     #[track_caller]
@@ -133,21 +140,34 @@ impl<const STAGES: usize> Ends<STAGES> {
     }
 
     /// Gives the stage back for this thread. The compiler has one lane do that for a warp that is sure to be whole.
+    /// The condition, which is the same for a warp, then joins the test of the lane and costs no branch.
     #[inline(always)]
-    pub fn release(&self) {
+    pub fn release_if(&self, is_due: bool) {
         if on_device() {
             intrinsic!("release_stage"(
                 1u32,
                 shared_address(self.header),
                 Self::COUNT,
                 self.turn,
-                self.blocks
+                self.blocks,
+                u32::from(is_due)
             ));
-        } else {
+        } else if is_due {
             let next = self.turn.wrapping_add(1) % (4 * Self::COUNT);
             self.own_progress().turn.set(next as u8);
             (self.headers().iter())
                 .for_each(|&(block, _)| self.empty().handle(Some(block)).arrive(None));
+        }
+    }
+
+    /// Tells a GPU's thread which stage it owes, should it leave without dropping its end. A main loop would be
+    /// slowed by that, so before one it says that the turn is not known.
+    #[inline(always)]
+    pub fn note_turn(&self, is_known: bool) {
+        if on_device() {
+            let round = 4 * Self::COUNT;
+            let turn = if is_known { self.turn % round } else { round };
+            intrinsic!("note_turn"(shared_address(self.header), Self::COUNT, turn));
         }
     }
 

@@ -216,23 +216,20 @@ impl<S: Stage, const STAGES: usize> Consumer<'_, S, STAGES> {
         Size<N>: FragmentSize,
     {
         const { assert!(STAGES >= 2, "this holds two stages at once") };
-        let (mut products, mut previous) = (Products::new(sums), self.0);
+        let mut products = Products::new(sums);
+        self.0.note_turn(false);
         for step in 0..steps {
             unroll(1);
             self.0.await_stage();
             multiply(&mut products, S::tiles(self.0.start::<S>()));
             products.commit();
             products.wait_for::<1>();
-            if step > 0 {
-                previous.release();
-            }
-            previous = self.0;
+            self.0.previous().release_if(step > 0);
             self.0.advance();
         }
         products.wait_for::<0>();
-        if steps > 0 {
-            previous.release();
-        }
+        self.0.previous().release_if(steps > 0);
+        self.0.note_turn(true);
         products.sums()
     }
 }
@@ -256,8 +253,9 @@ impl<S, const STAGES: usize> Drop for Full<'_, S, STAGES> {
     #[inline(always)]
     fn drop(&mut self) {
         if !is_unwinding() {
-            self.ends.release();
+            self.ends.release_if(true);
             self.ends.advance();
+            self.ends.note_turn(true);
         }
     }
 }
