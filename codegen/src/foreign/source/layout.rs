@@ -114,11 +114,18 @@ fn field_queries(record: &Record) -> String {
             text,
             "CHEVRONS_TAKES(enough_, {})\n\
              template <class Type_, typename If_<({}) && !__is_union(Type_) && enough_<Type_>(0) && !more_<Type_>(0)>::Then_ = 0>\n\
-             __device__ auto placed_(int) {{ auto& [{}] = *(Type_*)0; return List_<{}>{{}}; }}",
+             __device__ auto placed_(int) {{ auto& [{}] = *(Type_*)0; {} return List_<{}>{{}}; }}",
             braces(plain.len()),
             each(&|index| format!("absent_<Named{index}_>"), " || "),
             each(&|index| format!("member{index}_"), ", "),
-            each(&|index| format!("CHEVRONS_PLACED(member{index}_)"), ", "),
+            each(
+                &|index| format!("CHEVRONS_OFFSET(at{index}_, member{index}_)"),
+                " "
+            ),
+            each(
+                &|index| format!("Fact_<decltype(member{index}_), at{index}_>"),
+                ", "
+            ),
         );
     }
     for index in 0..record.fields.len() {

@@ -54,12 +54,14 @@ template <class Type_> __device__ Fact_<Type_, sizeof(Type_), alignof(Type_), __
 template <class Type_> __device__ Fact_<Type_> layout_(...);
 
 #define CHEVRONS_ABSENT(query_) template <class> __device__ Fact_<void> query_(Rank_<0>);
+// NVRTC 12.0 cannot parse `__INTADDR__` in a template argument, so an offset is first given a name.
+#define CHEVRONS_OFFSET(name_, ...) constexpr Size_ name_ = (Size_)__INTADDR__(&__VA_ARGS__);
+template <class Member_, class Owner_> __device__ void is_member_(Member_ Owner_::*);
 #define CHEVRONS_MEMBER(query_, rank_, member_) \
-    template <class Type_> __device__ Fact_<decltype(Type_::member_), \
-        (Size_)__INTADDR__(&((Type_*)0)->member_)> query_(Rank_<rank_>);
+    template <class Type_, class Member_ = decltype(Type_::member_), class = decltype(is_member_(&Type_::member_))> \
+    __device__ auto query_(Rank_<rank_>) { CHEVRONS_OFFSET(at_, ((Type_*)0)->member_) return Fact_<Member_, at_>{}; }
 #define CHEVRONS_ENUMERATOR(query_, member_) \
     template <class Type_> __device__ Fact_<Type_, (Size_)Type_::member_> query_(Rank_<1>);
-#define CHEVRONS_PLACED(member_) Fact_<decltype(member_), (Size_)__INTADDR__(&member_)>
 // Whether an aggregate takes these initialisers, one for each member.
 #define CHEVRONS_TAKES(query_, ...) \
     template <class Type_, class = decltype(Type_{__VA_ARGS__})> \
