@@ -19,6 +19,9 @@ pub struct Includes<'a> {
     files: Vec<Found>,
     /// The names that are not local files.
     pub others: BTreeSet<String>,
+    /// The macros that stand for the name of a local file, and the operands of `__has_include`.
+    naming_files: BTreeSet<String>,
+    asked: BTreeSet<String>,
 }
 
 impl<'a> Includes<'a> {
@@ -27,6 +30,8 @@ impl<'a> Includes<'a> {
             folders,
             files: vec![source.clone()],
             others: BTreeSet::new(),
+            naming_files: BTreeSet::new(),
+            asked: BTreeSet::new(),
         }
     }
 
@@ -41,6 +46,11 @@ impl<'a> Includes<'a> {
             let (name, text) = (header.name.clone(), self.embed(headers.len() + 1)?);
             headers.push(quote!((#name, #text)));
         }
+        if let Some(name) = self.asked.intersection(&self.naming_files).next() {
+            return Err(format!(
+                "`__has_include({name})` would not find a local header through a macro; write the header's name there"
+            ));
+        }
         Ok((quote!(#source.as_bytes()), headers))
     }
 
@@ -53,10 +63,14 @@ impl<'a> Includes<'a> {
                 file.name
             )
         })?;
-        let mut rewritten = String::new();
+        let (mut rewritten, mut is_condition) = (String::new(), false);
         for line in text.split_inclusive('\n') {
+            is_condition = is_condition && rewritten.ends_with("\\\n")
+                || after_word(line, "if")
+                    .or(after_word(line, "elif"))
+                    .is_some();
             let Some((name, quoted, rest)) = directive(line) else {
-                rewritten += &self.answer(line, file.path.parent())?;
+                rewritten += &self.answer(line, is_condition, file.path.parent())?;
                 continue;
             };
             match self.find(name, file.path.parent().filter(|_| quoted))? {
@@ -71,21 +85,39 @@ impl<'a> Includes<'a> {
     }
 
     /// Makes each `__has_include` of a local header true, though the compiler will not know it by that name.
-    /// It is asked about one that always exists. In a condition, a macro may be doing the asking.
-    fn answer(&mut self, line: &str, folder: Option<&Path>) -> Result<String, String> {
+    /// In a condition a macro may be doing the asking, and is given a header that always exists.
+    fn answer(
+        &mut self,
+        line: &str,
+        is_condition: bool,
+        folder: Option<&Path>,
+    ) -> Result<String, String> {
         const EXISTING: &str = "stddef.h";
-        let word = line.trim_start().strip_prefix('#').map(str::trim_start);
-        let is_condition = word.is_some_and(|it| it.starts_with("if") || it.starts_with("elif"));
+        if let Some((name, value)) =
+            after_word(line, "define").and_then(|it| it.split_once([' ', '\t']))
+            && let Some((header, true, _)) = operand(value)
+            && folder.is_some_and(|it| it.join(header).is_file())
+        {
+            self.naming_files.insert(name.into());
+        }
         let (mut answered, mut rest) = (String::new(), line);
         while let Some((before, after)) = rest.split_once('(') {
-            answered.extend([before, "("]);
-            rest = after;
-            if (is_condition || before.trim_end().ends_with("__has_include"))
+            let direct = before.trim_end().strip_suffix("__has_include");
+            if direct.is_some() {
+                self.asked
+                    .extend(after.split(')').next().map(|it| it.trim().into()));
+            }
+            if (is_condition || direct.is_some())
                 && let Some((name, quoted, after)) = operand(after)
                 && self.find(name, folder.filter(|_| quoted))?.is_some()
             {
-                self.others.insert(EXISTING.into());
-                answered += &format!("<{EXISTING}>");
+                self.others
+                    .extend(direct.is_none().then(|| EXISTING.into()));
+                answered +=
+                    &direct.map_or(format!("{before}(<{EXISTING}>"), |it| format!("{it}(1"));
+                rest = after;
+            } else {
+                answered.extend([before, "("]);
                 rest = after;
             }
         }
@@ -123,13 +155,18 @@ impl<'a> Includes<'a> {
     }
 }
 
-/// The name in an `#include` line, whether it is in quotes, and what follows it.
+/// The [`operand`] of an `#include` line.
 fn directive(line: &str) -> Option<(&str, bool, &str)> {
-    let word = line.trim_start().strip_prefix('#')?.trim_start();
-    operand(word.strip_prefix("include")?)
+    operand(after_word(line, "include")?)
 }
 
-/// Likewise, of a text that starts with a header's name.
+/// The rest of a directive that starts with this word.
+fn after_word<'a>(line: &'a str, word: &str) -> Option<&'a str> {
+    let directive = line.trim_start().strip_prefix('#')?.trim_start();
+    directive.strip_prefix(word).map(str::trim_start)
+}
+
+/// The name of a header that a text starts with, whether it is in quotes, and what follows it.
 fn operand(text: &str) -> Option<(&str, bool, &str)> {
     let operand = text.trim_start();
     let (name, rest) = match operand.strip_prefix('"') {

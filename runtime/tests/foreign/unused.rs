@@ -65,17 +65,19 @@ fn variables_that_no_other_file_could_name_are_shared_too_needs_driver() {
     unsafe fn set_all(to: i32);
     #[device(source = "tests/foreign/files/hidden.cu")]
     unsafe fn get_all() -> i32;
+    #[device(source = "tests/foreign/files/namesake.cu")]
+    unsafe fn namesake(a: i32, b: i32) -> i32;
     #[kernel]
     fn gets_all(y: SliceMut<i32>) {
-        // SAFETY: it only reads.
-        y[0] = unsafe { get_all() };
+        // SAFETY: they only read.
+        y[0] = unsafe { namesake(1, 1) * get_all() };
     }
     on_gpus(|| {
         let mut y = Buffer::zeroed(1)?;
         // SAFETY: it has one thread.
         unsafe { launch!(set_all<<<1, 1>>>(7)) }?;
         launch!(gets_all<<<1, 1>>>(&mut y))?;
-        assert_eq!(y.read(0)?, 7777);
+        assert_eq!(y.read(0)?, 777_777);
         Ok(())
     });
 }

@@ -6,6 +6,7 @@
 mod name;
 
 use super::cxx::{Path, Segment, Type};
+use std::ops::Range;
 
 /// How deeply types may nest.
 const DEPTH: usize = 64;
@@ -33,7 +34,7 @@ pub fn demangle(symbol: &str) -> Symbol {
     };
     reader.symbol().unwrap_or_else(|| Symbol {
         path: Path(vec![Segment {
-            name: without_unit(symbol).unwrap_or_else(|| symbol.into()),
+            name: without_unit(symbol),
             arguments: None,
         }]),
         result: None,
@@ -43,17 +44,30 @@ pub fn demangle(symbol: &str) -> Symbol {
 
 /// NVRTC puts the name of its translation unit in a symbol with internal linkage, and again for each anonymous
 /// namespace. Without that, a function's static variable has the same name in every unit.
-fn without_unit(symbol: &str) -> Option<String> {
-    const MARK: &str = "_INTERNAL_";
-    let (before, after) = symbol.split_once(MARK)?;
-    let len: usize = before
-        .rsplit(|c: char| !c.is_ascii_digit())
-        .next()?
+fn without_unit(symbol: &str) -> String {
+    let mut rest = symbol.to_owned();
+    for mark in ["_INTERNAL_", "_GLOBAL__N__"] {
+        while let Some(segment) = unit_in(&rest, mark) {
+            rest.replace_range(segment, "");
+        }
+    }
+    rest
+}
+
+/// Such a segment has its length, the mark, a hash, the length of a file's name, that name and more.
+fn unit_in(symbol: &str, mark: &str) -> Option<Range<usize>> {
+    let start = symbol.find(mark)?;
+    let file: usize = symbol[start + mark.len()..]
+        .split('_')
+        .nth(1)?
         .parse()
         .ok()?;
-    let unit = after.get(..len.checked_sub(MARK.len())?)?;
-    let outer = symbol.replace(&format!("{len}{MARK}{unit}"), "");
-    Some(outer.replace(&format!("{}_GLOBAL__N__{unit}", len + 2), ""))
+    // The name before it may end in a digit.
+    (1..=start.min(3)).find_map(|digits| {
+        let len: usize = symbol.get(start - digits..start)?.parse().ok()?;
+        (len > file.max(mark.len()) && symbol.is_char_boundary(start + len))
+            .then_some(start - digits..start + len)
+    })
 }
 
 const BUILTINS: &[(&str, &str)] = &[

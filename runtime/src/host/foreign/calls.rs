@@ -12,6 +12,7 @@ use chevrons_codegen::foreign::demangle::demangle;
 use chevrons_codegen::foreign::image::{Export, ptx};
 use chevrons_codegen::foreign::source::{Glue, Linker, ptx_prefix};
 use chevrons_codegen::foreign::{Declaration, File, Format, Role};
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 /// The functions from one file, each with its number among all that the kernel calls.
@@ -32,16 +33,39 @@ fn by_file(declarations: &[Declaration]) -> Vec<Group<'_>> {
     groups
 }
 
+fn glue_of<'a>(functions: &[(usize, &'a Declaration)]) -> Vec<Glue<'a>> {
+    Vec::from_iter(
+        functions
+            .iter()
+            .map(|&(number, declaration)| Glue::new(declaration, number)),
+    )
+}
+
+/// Each source file, with the names of the variables that it has when it is compiled alone. The only one needs none.
+fn sources(groups: &[Group<'_>], target: Target) -> Result<Vec<(&'static File, Vec<String>)>> {
+    let all = Vec::from_iter(groups.iter().filter(|it| it.0.format == Format::Source));
+    let with_names = |(file, functions): &&Group<'_>| {
+        if all.len() == 1 {
+            return Ok((*file, Vec::new()));
+        }
+        let build = source::bind(&mut glue_of(functions), target)?;
+        let exports =
+            ptx::exports(&build.output.compiled.ptx).map_err(|why| binary::invalid(file, why))?;
+        let names = exports
+            .iter()
+            .filter(|it| is_state(it))
+            .map(|it| it.demangled.path.to_string());
+        Ok((*file, names.collect()))
+    };
+    all.iter().map(with_names).collect()
+}
+
 /// Checks each declaration, and gathers the code.
 fn gather(declarations: &[Declaration], target: Target) -> Result<Linker> {
     let mut linker = Linker::default();
     for (file, functions) in by_file(declarations) {
         if file.format == Format::Source {
-            let mut glue = Vec::from_iter(
-                functions
-                    .iter()
-                    .map(|&(number, declaration)| Glue::new(declaration, number)),
-            );
+            let mut glue = glue_of(&functions);
             let build = source::bind(&mut glue, target)?;
             functions
                 .iter()
@@ -94,9 +118,11 @@ pub(super) fn load(
         .filter(|statement| statement.defines);
 
     let (mut bindings, groups) = (ForeignBindings::default(), by_file(&kernel.code()?.foreign));
+    let sources = LazyCell::new(|| sources(&groups, Target::Gpu(platform)));
     for statement in reached.filter(|statement| is_state(&statement.export)) {
         let export = &statement.export;
-        let Some((file, name)) = origin(export, &groups) else {
+        let Some((file, name)) = origin(export, &groups, sources.as_ref().map_err(Error::clone)?)
+        else {
             continue;
         };
         let home = Home::of(file, device);
@@ -150,7 +176,11 @@ fn unshareable(kernel: &Kernel, file: &File, name: &str) -> Error {
 }
 
 /// The file that a variable of a linked kernel comes from, and its name there.
-fn origin(export: &Export, groups: &[Group<'_>]) -> Option<(&'static File, String)> {
+fn origin(
+    export: &Export,
+    groups: &[Group<'_>],
+    sources: &[(&'static File, Vec<String>)],
+) -> Option<(&'static File, String)> {
     let from_ptx = groups.iter().find_map(|(file, functions)| {
         let symbol = export.symbol.strip_prefix(&ptx_prefix(functions[0].0))?;
         Some((*file, demangle(symbol).path.to_string()))
@@ -160,19 +190,13 @@ fn origin(export: &Export, groups: &[Group<'_>]) -> Option<(&'static File, Strin
         return from_ptx;
     }
     // Source files share a translation unit, in which a name has only one definition.
-    let sources = Vec::from_iter(
-        groups
-            .iter()
-            .map(|group| group.0)
-            .filter(|file| file.format == Format::Source),
-    );
     let word = export.demangled.path.name();
     // That of a function's static variable stays mangled, with the function's name and its own inside.
     let is_part = |part: &str| match word.starts_with("_ZZ") {
         true => !part.is_empty() && word.contains(&format!("{}{part}", part.len())),
         false => part == word,
     };
-    let mentions = |file: &&File| {
+    let mentions = |file: &File| {
         let texts = [file.source()]
             .into_iter()
             .chain(file.headers.iter().map(|header| header.1));
@@ -180,5 +204,10 @@ fn origin(export: &Export, groups: &[Group<'_>]) -> Option<(&'static File, Strin
             texts.flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
         HashSet::<_>::from_iter(words.filter(|it| is_part(it))).len()
     };
-    Some((sources.into_iter().rev().max_by_key(mentions)?, name))
+    // A file alone lacks the variables of templates that only the call instantiates.
+    let best = sources
+        .iter()
+        .rev()
+        .max_by_key(|(file, names)| (names.contains(&name), mentions(file)))?;
+    Some((best.0, name))
 }

@@ -102,11 +102,15 @@ pub(super) fn is_state(export: &Export) -> bool {
 /// A symbol with internal linkage has the name of our unit in it, whoever wrote it. NVIDIA's headers have many such
 /// constants.
 fn is_users(export: &Export) -> bool {
-    let outermost = export.demangled.path.written().next();
-    let is_others = |name: &str| {
-        name.contains("chevrons_foreign") || ["nv", "cuda", "cub", "thrust"].contains(&name)
-    };
-    outermost.is_some_and(|it| !is_others(&it.name))
+    let path = Vec::from_iter(export.demangled.path.written().map(|it| &*it.name));
+    match path[..] {
+        ["nv", "target", ..] | ["cuda", "std", ..] | ["cub" | "thrust", _, ..] => false,
+        // Those that are left of libcu++'s are empty tags.
+        ["cuda", _, ..] => export.result.is_some_and(|it| it.size > 1),
+        _ => path
+            .first()
+            .is_some_and(|it| !it.contains("chevrons_foreign")),
+    }
 }
 
 impl FileModule {

@@ -20,13 +20,32 @@ __device__ int in_plain(int to) {
     return kept;
 }
 
+namespace cuda {
+static __device__ int in_namespace = 1;
+}
+
+namespace v2 {
+namespace {
+struct Tag {
+    static __device__ int& value() {
+        static int kept(1);
+        return kept;
+    }
+};
+}
+}
+
 __global__ void set_all(int to) {
+    cuda::in_namespace = v2::Tag::value() = to;
     anonymous = in_anonymous() = to;
     in_static(to & 255);
     in_plain(to & 255);
 }
 
-__device__ int get_all() { return 1000 * in_anonymous() + 100 * anonymous + 10 * in_static(-1) + in_plain(-1); }
+__device__ int get_all() {
+    return 100000 * cuda::in_namespace + 10000 * v2::Tag::value() +
+           1000 * in_anonymous() + 100 * anonymous + 10 * in_static(-1) + in_plain(-1);
+}
 
 #ifdef BROKEN
 __global__ void misspelt() { anonymus = 1; }

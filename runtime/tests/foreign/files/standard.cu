@@ -8,7 +8,8 @@
 #include <cuda.h>
 
 #define LACKS(header) !__has_include(header)
-#if __has_include("program.cuh") && !LACKS("many.cu") && LACKS(<absent.cuh>)
+#if __has_include("program.cuh") && \
+    !LACKS("many.cu") && LACKS(<absent.cuh>)
 #define HAS_ITS_HEADER 1
 #else
 #define HAS_ITS_HEADER 0
