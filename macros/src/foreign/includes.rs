@@ -193,3 +193,16 @@ fn a_directive_is_read_whole_or_not_at_all() {
     }
     assert_eq!(directive("// #include <x>"), None);
 }
+
+#[test]
+fn a_question_about_a_local_header_through_a_macro_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let (source, header) = (folder.path().join("k.cu"), folder.path().join("tuning.h"));
+    let text = "#define TUNING \"tuning.h\"\n#if __has_include(TUNING)\n#endif\n";
+    std::fs::write(&source, text).unwrap();
+    let source = Found::new(source, Format::Source).unwrap();
+    let refusal = || Includes::new(&[], &source).embed_all().err();
+    assert_eq!(refusal(), None);
+    std::fs::write(header, "").unwrap();
+    assert!(refusal().is_some_and(|it| it.contains("`__has_include(TUNING)`")));
+}
