@@ -51,6 +51,7 @@ pub fn keep(text: &str) -> String {
 fn can_change<'a>(words: impl Iterator<Item = &'a str>) -> bool {
     const FIXED: &str = "constexpr __shared__ __constant__ operator noexcept static";
     let (mut is_const, mut has_parameters, mut depth, mut last) = (false, false, 0, "");
+    let mut may_be_function = false;
     let mut words = words.filter(|it| !matches!(*it, "\n" | "\\")).peekable();
     while let Some(word) = words.next() {
         match word {
@@ -72,6 +73,9 @@ fn can_change<'a>(words: impl Iterator<Item = &'a str>) -> bool {
             _ if depth > 0 => {}
             "const" => is_const = true,
             "*" => is_const = false,
+            "__device__" | "__host__" | "__global__" | "inline" | "void" => may_be_function = true,
+            // Otherwise the parentheses hold a value, as in `static int count(START);`.
+            ";" if !may_be_function => return !is_const,
             // A name after the parentheses shows that they were a macro's.
             ";" | "=" | "[" => return !is_const && (!has_parameters || last != ")"),
             "{" => return !is_const && !has_parameters,
@@ -103,10 +107,11 @@ mod tests {
             #define LOCAL static
             #define HELPER static __device__ inline
             typedef int s;
+            static __device__ int prototype(int);
             static __device__ int t(int = 1), u(); static __device__ auto v() -> int;
             template <int K> static __device__ If<K == 3> w() { static int* const x = 0; }
             __device__ void y() {
-                static@ int a(1); static@ __attribute__((aligned(16))) int b; static@ int c __attribute__((aligned(8)));
+                static@ int z(START); static@ int a(1); static@ __attribute__((aligned(16))) int b; static@ int c __attribute__((aligned(8)));
                 static@ Array<sizeof(int)> d; static@ Box<const int> e; static@ VECTOR(int) f; LOCAL@ int g;
                 static@
             #ifdef WIDE
