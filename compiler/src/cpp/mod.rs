@@ -167,6 +167,10 @@ impl<'a> Context<'a> {
 
     fn function_name(&self, id: FunctionId) -> String {
         let path = &self.module.functions[id].name;
+        let path = path
+            .split_once("::<")
+            .filter(|_| path.ends_with('>'))
+            .map_or(&**path, |it| it.0);
         format!(
             "{}{}_fn{}",
             self.prefix,

@@ -6,6 +6,7 @@ mod embedding;
 mod encodings;
 mod folding;
 mod libraries;
+mod mangling;
 mod names;
 #[path = "../../../codegen/tests/mangle/nvrtc.rs"]
 mod nvrtc;

@@ -42,7 +42,11 @@ pub(super) fn crates_in(path: &str) -> impl Iterator<Item = &str> {
 
 /// What a function of the standard library does that even the CPU must not.
 fn forbidden(path: &str) -> Option<&'static str> {
-    if path.starts_with("std::panicking::") && path.ends_with("::cleanup") {
+    // The mangling `v0` has brackets around a method's type, and generic arguments at the end.
+    let path = path.trim_start_matches('<');
+    if path.starts_with("std::panicking::")
+        && (path.ends_with("::cleanup") || path.contains("::cleanup::<"))
+    {
         return Some("catch a panic");
     }
     (path.starts_with("std::thread::") && path.contains("spawn"))

@@ -3,6 +3,7 @@
 use super::Text;
 use crate::ir::Location;
 use crate::scan::Scanner;
+use std::iter::successors;
 use std::path::Path;
 
 /// A place in a function that may have been inlined into the next.
@@ -53,14 +54,24 @@ impl<'a> Text<'a> {
 
     /// The frames of a location, from the innermost out.
     pub fn frames(&self, node: &'a str) -> impl Iterator<Item = Frame> {
-        let nodes = std::iter::successors(Some(node), |node| self.link(node, "inlinedAt"));
+        let nodes = successors(Some(node), |node| self.link(node, "inlinedAt"));
         nodes.take(1000).filter_map(|node| self.frame(node))
+    }
+
+    /// The crate that defines the function of each frame. A symbol cannot tell: in the mangling `v0`, which
+    /// coverage turns on, it names the crates of the generic arguments too.
+    pub fn crates(&self, node: &'a str) -> impl Iterator<Item = String> {
+        let chain = move |start: &'a str, link: &'static str| {
+            successors(Some(start), move |it| self.link(it, link)).take(1000)
+        };
+        chain(node, "inlinedAt")
+            .filter_map(move |it| self.string(chain(it, "scope").last()?, "name"))
     }
 
     fn frame(&self, node: &str) -> Option<Frame> {
         let number = |name| self.field(node, name)?.number().ok();
         let scope = self.link(node, "scope")?;
-        let scopes = std::iter::successors(Some(scope), |scope| self.link(scope, "scope"));
+        let scopes = successors(Some(scope), |scope| self.link(scope, "scope"));
         let function = scopes.take(1000).find_map(|scope| {
             (self.string(scope, "linkageName")).or_else(|| self.string(scope, "name"))
         })?;

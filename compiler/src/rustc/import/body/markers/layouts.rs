@@ -14,7 +14,7 @@
 use super::super::calls::Argument;
 use super::super::{Body, Step, refuse};
 use crate::ir::*;
-use crate::rustc::import::{globals::demangle, host_only::crates_in};
+use crate::rustc::import::host_only::crates_in;
 use crate::rustc::llvm::{LayoutReader, Val};
 use crate::scan::Scanner;
 use crate::types::{Layout, Shape, Types, short_name};
@@ -125,17 +125,12 @@ impl<'a> Body<'_, 'a> {
     /// `place` is what the user calls a value of the type.
     fn check_addresses(&self, id: LayoutId, action: &str, place: &str) -> Step<()> {
         let types = &self.importer.module.types;
-        let frames = self.node.into_iter().flat_map(|it| self.text.frames(it));
-        let callers = Vec::from_iter(frames.map(|it| demangle(&it.function)));
+        let callers = Vec::from_iter(self.node.into_iter().flat_map(|it| self.text.crates(it)));
         // A raw pointer is `Send` only on somebody's word. The kernel's own crate may mean a GPU's
         // memory, but another crate's safe methods take it for the host's.
         let hides_pointer = |layout: &Layout| {
-            owner(layout).is_some_and(|name| {
-                !callers
-                    .iter()
-                    .flat_map(|it| crates_in(it))
-                    .any(|it| it == name)
-            }) && layout.shape.parts().any(|it| is_bare_pointer(types, it))
+            owner(layout).is_some_and(|name| callers.iter().all(|it| it != name))
+                && layout.shape.parts().any(|it| is_bare_pointer(types, it))
         };
         let Some((path, part)) = types.host_address(id, hides_pointer) else {
             return Ok(());
