@@ -14,10 +14,16 @@ pub enum Generic {
 /// The Itanium name of the kernel at `path`.
 ///
 /// Each parameter is its type's name, and the outline in which the signature has it. That has `$n` for the
-/// nth generic parameter, the type of a constant where that is written, and otherwise `_` for each name.
-pub fn device_name(path: &str, generics: &[Generic], parameters: &[(&str, &str)]) -> String {
+/// nth generic parameter, and otherwise `_` for each name. A type's name does not say of what types its constants
+/// are, so they are looked for in `spelt`, whose types are written as in `Tile<4u32>`.
+pub fn device_name(
+    path: &str,
+    generics: &[Generic],
+    parameters: &[(&str, &str)],
+    spelt: &[&str],
+) -> String {
     let path: Vec<_> = path.split("::").map(str::to_owned).collect();
-    let generics: Vec<_> = (generics.iter())
+    let mut generics: Vec<_> = (generics.iter())
         .map(|generic| match *generic {
             Generic::Type(name) => Argument::Type(cpp_type(name, "_", &[])),
             Generic::Const(ty, value) => Argument::Value {
@@ -31,7 +37,49 @@ pub fn device_name(path: &str, generics: &[Generic], parameters: &[(&str, &str)]
         })
         .collect();
     let parameters = (parameters.iter()).map(|(name, outline)| cpp_type(name, outline, &generics));
-    mangle::function(&path, &generics, &Vec::from_iter(parameters))
+    let (mut parameters, mut known) = (Vec::from_iter(parameters), Vec::new());
+    for name in spelt {
+        each_constant(&mut cpp_type(name, "_", &[]), &mut |place, ty| {
+            known.push((place, *ty))
+        });
+    }
+    let mut correct = |(path, index): Place, ty: &mut Builtin| {
+        // A symbol's path to a type within a method starts at the method.
+        let found = known
+            .iter()
+            .filter(|(it, _)| it.1 == index && path.ends_with(&it.0));
+        *ty = found
+            .max_by_key(|(it, _)| it.0.len())
+            .map_or(*ty, |it| it.1);
+    };
+    let types = generics.iter_mut().filter_map(|it| match it {
+        Argument::Type(ty) => Some(ty),
+        _ => None,
+    });
+    (types.chain(&mut parameters)).for_each(|ty| each_constant(ty, &mut correct));
+    mangle::function(&path, &generics, &parameters)
+}
+
+/// A generic type's path, without any closure that it is declared in, and the position of an argument.
+type Place = (Vec<String>, usize);
+
+fn each_constant(ty: &mut Type, visit: &mut dyn FnMut(Place, &mut Builtin)) {
+    match ty {
+        Type::Pointer(inner) | Type::Const(inner) | Type::Array(inner, _) => {
+            each_constant(inner, visit)
+        }
+        Type::Named { path, arguments } => {
+            for (index, argument) in arguments.iter_mut().enumerate() {
+                let path = path.iter().filter(|it| !it.starts_with('{')).cloned();
+                match argument {
+                    Argument::Type(ty) => each_constant(ty, visit),
+                    Argument::Value { ty, .. } => visit((path.collect(), index), ty),
+                    Argument::Parameter(_) => {}
+                }
+            }
+        }
+        Type::Builtin(_) | Type::Parameter(_) => {}
+    }
 }
 
 fn builtin(name: &str) -> Option<Builtin> {
@@ -95,9 +143,11 @@ fn constant(name: &str) -> Option<(Builtin, bool, u128)> {
     .or(letter().map(|it| (Builtin::Char32, false, it.into())))
 }
 
-/// A type's name does not say of what type its constants are, and no macro can ask. So only the outline can.
 fn argument(name: &str, outline: &str, generics: &[Argument]) -> Argument {
-    let Some((likeliest, negative, magnitude)) = constant(name) else {
+    let is_number = name.starts_with(|c: char| c == '-' || c.is_ascii_digit());
+    let suffix = name.find(['i', 'u']).filter(|_| is_number);
+    let (value, suffix) = name.split_at(suffix.unwrap_or(name.len()));
+    let Some((likeliest, negative, magnitude)) = constant(value) else {
         return Argument::Type(cpp_type(name, outline, generics));
     };
     match parameter(outline, generics) {
@@ -105,7 +155,7 @@ fn argument(name: &str, outline: &str, generics: &[Argument]) -> Argument {
             Argument::Parameter(index)
         }
         _ => Argument::Value {
-            ty: builtin(outline).unwrap_or(likeliest),
+            ty: builtin(suffix).unwrap_or(likeliest),
             negative,
             magnitude,
         },

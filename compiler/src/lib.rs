@@ -12,6 +12,7 @@ pub mod ir;
 mod needs;
 pub mod over;
 pub mod passes;
+mod path;
 mod program;
 pub mod rustc;
 mod scan;

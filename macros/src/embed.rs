@@ -8,7 +8,7 @@ use crate::generics::quiet;
 use crate::invocation::{crate_name, is_runtime_library, private};
 use chevrons_compiler::ir::Location;
 use chevrons_compiler::rustc::nested::{Build, Error, probe_definition};
-use chevrons_compiler::rustc::{Call, Refusal};
+use chevrons_compiler::rustc::{Call, Refusal, spelt_types};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -83,11 +83,13 @@ pub fn once() -> TokenStream {
         return TokenStream::new();
     }
     let (mut kernels, mut problem, mut more) = (Vec::new(), quote!(None), TokenStream::new());
+    let mut spelt = Vec::new();
     match Build::detect() {
         Build::NoCode => {}
         Build::Nested => more = probe_definition().parse().unwrap_or_default(),
         Build::Real(build) => match build.kernels() {
             Ok(all) => {
+                spelt.extend(build.crate_ir().iter().flat_map(|it| spelt_types(it)));
                 let mut refusals = REFUSALS.lock().unwrap_or_else(PoisonError::into_inner);
                 for kernel in all {
                     match kernel.module {
@@ -115,6 +117,7 @@ pub fn once() -> TokenStream {
             static __KERNELS: #private::Embedded = #private::Embedded {
                 name: #name,
                 kernels: &[#((#ids, #texts)),*],
+                spelt: &[#(#spelt),*],
                 problem: ::core::option::Option::#problem,
             };
             #private::at_start_up!(#private::embed(&__KERNELS));
@@ -128,14 +131,7 @@ pub fn once() -> TokenStream {
 fn text(refusal: &Refusal) -> String {
     let is_entry = |it: &Call| it.function.contains("chevrons::device::entry::Entry");
     let is_library = |it: &Call| {
-        let path = it.function.trim_start_matches(['<', '&']);
-        let path = path
-            .split_once(" as ")
-            .filter(|it| !it.0.contains("::"))
-            .map_or(path, |it| it.1);
-        ["chevrons::", "core::", "alloc::", "std::"]
-            .iter()
-            .any(|it| path.starts_with(it))
+        ["chevrons", "core", "alloc", "std"].contains(&&*it.home)
             || it.location.file.starts_with("/rustc/")
     };
     let calls = &refusal.calls[refusal
@@ -153,7 +149,10 @@ fn text(refusal: &Refusal) -> String {
     if let (Some(called), false) = (rest.first(), own.is_empty()) {
         text += &format!("\n    in `{}`", called.function);
     }
-    for Call { function, location } in own.iter().rev() {
+    for Call {
+        function, location, ..
+    } in own.iter().rev()
+    {
         // A kernel's body is in a constant that has no name.
         text += &format!(
             "\n    in `{}` at {location}",

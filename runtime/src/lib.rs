@@ -102,7 +102,7 @@ pub mod __private {
     pub use crate::device::writable::{Writable, WritableElement, prove};
     pub use crate::device::written::Extent;
     pub use crate::host::foreign::private as foreign;
-    pub use crate::host::kernel::code::{Embedded, embed};
+    pub use crate::host::kernel::code::{Embedded, device_name, embed};
     pub use crate::host::kernel::{
         Declared, Definition, Generic as GenericKernel, Handled, Instances, instance, register,
     };
@@ -120,7 +120,7 @@ pub mod __private {
     pub use crate::host::texture::{ImageView, image};
     pub use crate::host::variable::{PlainStatic, Static};
     pub use chevrons_codegen::Location;
-    pub use chevrons_codegen::device_name::{Generic, device_name};
+    pub use chevrons_codegen::device_name::Generic;
     pub use chevrons_compiler::Program;
     pub use chevrons_compiler::guard::Input;
     pub use std::vec;

@@ -21,6 +21,7 @@ pub(crate) use data::variable_symbol;
 use crate::ir::*;
 use crate::passes::origins::Origins;
 use crate::passes::tensor::has;
+use crate::path::without_arguments;
 use crate::tile_memory::TileMemory;
 use crate::{Needs, Options};
 use std::fmt::Write;
@@ -166,11 +167,7 @@ impl<'a> Context<'a> {
     }
 
     fn function_name(&self, id: FunctionId) -> String {
-        let path = &self.module.functions[id].name;
-        let path = path
-            .split_once("::<")
-            .filter(|_| path.ends_with('>'))
-            .map_or(&**path, |it| it.0);
+        let path = &without_arguments(&self.module.functions[id].name);
         format!(
             "{}{}_fn{}",
             self.prefix,

@@ -71,7 +71,12 @@ pub fn recognise(symbol: &str) -> Option<(Format, Operation)> {
     let path = path(symbol)?;
     let (owner, name) = path.rsplit_once("::")?;
     let bare = owner.strip_prefix('<').and_then(|it| it.strip_suffix('>'));
-    let owner = bare.unwrap_or(owner).replace('&', "");
+    let owner = bare.unwrap_or(owner);
+    // Only arithmetic on references is the crate's own. `core` compares them, and takes references to them.
+    if owner.starts_with('&') && !owner.contains(" as core::ops::arith::") {
+        return None;
+    }
+    let owner = owner.replace('&', "");
     let (format, _, ty) = MODULES.into_iter().find(|it| owner.starts_with(it.1))?;
     let operation = match owner.split_once(" as ") {
         // Any crate can implement an operator for `f16` and a type of its own.
@@ -193,6 +198,8 @@ mod tests {
             ),
             ("<H as core::ops::arith::Add<mine::Metres>>::add", None),
             ("<H as core::cmp::PartialEq<mine::Metres>>::eq", None),
+            ("<&H as core::cmp::PartialEq>::eq", None),
+            ("<&&H as core::cmp::PartialOrd>::lt", None),
             ("<H as mine::Convert>::from_f32", None),
         ] {
             assert_eq!(operation(path).map(|it| it.1), expected, "{path}");

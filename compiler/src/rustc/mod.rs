@@ -6,6 +6,7 @@ mod import;
 mod llvm;
 pub mod nested;
 mod panics;
+mod spelling;
 
 pub use import::{Call, Kernel, Refusal, import};
 
@@ -13,3 +14,4 @@ pub use import::{Call, Kernel, Refusal, import};
 pub const MARKED_STATIC: &str = "chevrons_static_";
 /// How it starts if the static's type is written as that of a variable.
 pub const VARIABLE: &str = "chevrons_static_variable_";
+pub use spelling::spelt_types;

@@ -39,7 +39,15 @@ fn nested<T: Value, const N: i32>(
 }
 
 #[kernel]
-fn spelt<T: Value>(_ring: Ring<T, -3i32, 'é'>, _alias: Swapped<T, u8>, _rows: *const [T; 2]) {}
+fn spelt<T: Value>(_ring: Ring<T, -3, 'é'>, _alias: Swapped<T, u8>, _rows: *const [T; 2]) {}
+
+#[derive(Clone, Copy)]
+struct Patch<const ROWS: u8, const SHIFT: i64>;
+
+type Small = Patch<2, 5>;
+
+#[kernel]
+fn typed<T: Value>(_any: T, _alias: &[(Small, [Ring<u8, { 3 + 4 }, 'x'>; 2])]) {}
 
 #[kernel]
 fn größe() {}
@@ -64,6 +72,8 @@ template <class A, class B> struct Pair {};
 template <class T, int N, char32_t MARK> struct Ring {};
 template <class T, int N> __global__ void nested(Slice<Pair<T, float>>, Ring<Pair<T, T>, N, U'x'>, View<T, 2>) {}
 template <class T> __global__ void spelt(Ring<T, -3, 233>, Pair<unsigned char, short>, const T (*)[2]) {}
+template <unsigned char ROWS, long long SHIFT> struct Patch {};
+template <class T> __global__ void typed(T, Slice<Tuple2<Patch<2, 5>, Array<Ring<unsigned char, 7, U'x'>, 2>>>) {}
 __global__ void gr_U00F6__U00DF_e() {}
 }";
 
@@ -82,6 +92,10 @@ fn kernels_are_named_as_in_cpp_needs_nvrtc() {
         (kernel_of!(constants::<-3, true>), "constants<-3, true>"),
         (kernel_of!(nested::<f32, -2>), "nested<float, -2>"),
         (kernel_of!(spelt::<i16>), "spelt<short>"),
+        (
+            kernel_of!(typed::<Patch<200, -1>>),
+            "typed<link::names::Patch<200, -1>>",
+        ),
         (kernel_of!(größe), "gr_U00F6__U00DF_e"),
     ];
     let expressions = kernels.map(|(_, name)| format!("link::names::{name}"));

@@ -155,7 +155,7 @@ fn member(item: TokenStream, declare: TokenStream) -> TokenStream {
             unsafe fn enter(_: #private::Cursor) { #declare }
         }
         static __MEMBER: #private::foreign::Member =
-            #private::foreign::Member::new(&__ITEM, #private::entry::id::<__Key>);
+            #private::foreign::Member::new(&__ITEM, #private::entry::id::<__Key, ()>);
         #private::at_start_up!(#private::foreign::register(&__MEMBER));
     }
 }

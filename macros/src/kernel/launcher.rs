@@ -121,6 +121,7 @@ impl<'a> Launcher<'a> {
         };
         let options = options.fields();
         let parameters = self.parameters.iter().map(Parameter::declared);
+        let types = self.parameters.iter().map(|it| &it.ty);
         quote! {
             #private::Definition {
                 path: #path,
@@ -130,7 +131,7 @@ impl<'a> Launcher<'a> {
                 run_packed: #private::entry::run::<#key>,
                 foreign: #foreign,
                 device_name: || #device_name,
-                id: #private::entry::id::<#key>,
+                id: #private::entry::id::<#key, (#(#types,)*)>,
                 type_name: ::core::any::type_name::<#key>,
             }
         }

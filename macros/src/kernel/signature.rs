@@ -7,7 +7,7 @@ use crate::parameter::{Origin, Parameter, is_specialise};
 use proc_macro2::Ident;
 use quote::format_ident;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprLit, GenericArgument, Lit, PathArguments};
+use syn::{Expr, GenericArgument, PathArguments};
 use syn::{FnArg, GenericParam, Generics, Pat, ReturnType, Signature, Type, parse_quote};
 
 /// Gives each `impl Trait` parameter a name, and makes every named lifetime `'static`: the types
@@ -118,8 +118,8 @@ pub fn is_closure(ty: &Type, generics: &Generics) -> bool {
     })
 }
 
-/// The outline of a type as it is written, with `$n` for the nth generic parameter, the suffix for a
-/// literal that has one, and `_` for any other name.
+/// The outline of a type as it is written, with `$n` for the nth generic parameter, and `_` for any
+/// other name.
 pub fn outline(ty: &Type, generics: &Generics) -> String {
     let of = |ty: &Type| outline(ty, generics);
     let parameter = |name: Option<&Ident>| {
@@ -130,10 +130,6 @@ pub fn outline(ty: &Type, generics: &Generics) -> String {
     };
     let constant = |value: &Expr| match value {
         Expr::Path(name) => parameter(name.path.get_ident()),
-        Expr::Lit(ExprLit {
-            lit: Lit::Int(number),
-            ..
-        }) if !number.suffix().is_empty() => number.suffix().into(),
         _ => "_".into(),
     };
     let argument = |it: &GenericArgument| match it {

@@ -30,16 +30,17 @@ fn enter<K: Entry>() {
 }
 
 /// LLVM keeps what a naked function names. So the nested build, which drops all of the host's code,
-/// keeps the entry of each instantiation that the host's code mentions.
+/// keeps the entry of each instantiation that the host's code mentions. The symbol spells out `P`.
 #[unsafe(naked)]
-extern "C" fn root<K: Entry>() {
+extern "C" fn root<K: Entry, P>() {
     naked_asm!("nop /* {} */", sym enter::<K>)
 }
 
 /// The id under which the code of `K` is embedded. To mention this is to ask for that code.
-pub fn id<K: Entry>() -> u128 {
+/// `P` is a tuple of the parameters' types.
+pub fn id<K: Entry, P>() -> u128 {
     if on_device() {
-        root::<K>();
+        root::<K, P>();
     }
     let [low, high] = type_ref::<K>().bits();
     u128::from(high) << 64 | u128::from(low)

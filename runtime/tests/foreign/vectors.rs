@@ -32,7 +32,7 @@ macro_rules! rows {
             }
         }
         let is_constant = const { &[$(!stringify!($($value)?).is_empty()),*] };
-        Row { has_arguments: true, is_constant, id: entry::id::<Key>() }
+        Row { has_arguments: true, is_constant, id: entry::id::<Key, ()>() }
     }};
 }
 

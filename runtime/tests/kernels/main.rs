@@ -19,6 +19,7 @@ mod names;
 mod negation;
 mod operators;
 mod panics;
+mod paths;
 mod patterns;
 mod specialised;
 mod syntax;

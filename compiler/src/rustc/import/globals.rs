@@ -2,7 +2,7 @@
 
 use super::{Importer, Key, Problem, Source, body};
 use crate::ir::*;
-use crate::rustc::llvm::{Global, Ty, Val};
+use crate::rustc::llvm::{Global, Text, Ty, Val};
 use crate::rustc::{MARKED_STATIC, VARIABLE};
 
 /// The most bytes of one constant.
@@ -67,7 +67,10 @@ impl<'a> Importer<'a> {
 
     pub(super) fn function(&mut self, text: usize, symbol: &'a str) -> FunctionId {
         let (definition, path) = (self.texts[text].functions[symbol], demangle(symbol));
-        let problem = match forbidden(&path) {
+        let home = Text::debug_node(definition.header).map(|it| self.texts[text].home(it));
+        let is_disguised = path.starts_with('<')
+            && home.is_some_and(|[it, _]| !["core", "alloc", "std"].contains(&&*it));
+        let problem = match forbidden(&path).filter(|_| !is_disguised) {
             Some(what) => Some(Problem::from(what)),
             None if definition.body.is_none() => Some(missing(format!("call `{path}`"), symbol)),
             None => None,
@@ -76,6 +79,7 @@ impl<'a> Importer<'a> {
         self.sources[id] = Source {
             origin: problem.map_or(Ok((text, definition)), Err),
             never_returns: self.texts[text].has_attribute(definition, "noreturn"),
+            is_disguised,
             raw: None,
         };
         self.headers.insert(id, (text, definition));

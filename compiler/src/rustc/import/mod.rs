@@ -105,6 +105,8 @@ pub(super) struct Importer<'a> {
 struct Source<'a> {
     origin: Result<(usize, Definition<'a>), Problem>,
     never_returns: bool,
+    /// Whether it is a method from outside the standard library, whose path may still start with a type of that.
+    is_disguised: bool,
     /// Its translation, in which panics are still calls. It is empty while that is being made.
     raw: Option<Rc<Function>>,
 }
@@ -141,6 +143,7 @@ impl Importer<'_> {
         self.sources.push(Source {
             origin: Err(problem),
             never_returns: false,
+            is_disguised: false,
             raw: None,
         });
         self.module.functions.push(Function {
@@ -158,6 +161,10 @@ impl Importer<'_> {
 
     pub fn path(&self, id: FunctionId) -> &str {
         &self.module.functions[id].name
+    }
+
+    pub fn is_disguised(&self, id: FunctionId) -> bool {
+        self.sources[id].is_disguised
     }
 
     pub fn never_returns(&self, id: FunctionId) -> bool {

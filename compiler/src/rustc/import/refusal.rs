@@ -2,6 +2,7 @@
 
 use super::{Importer, globals};
 use crate::ir::{FunctionId, Location, Module};
+use crate::path::without_arguments;
 use std::collections::HashMap;
 use std::fmt;
 
@@ -24,6 +25,8 @@ pub struct Refusal {
 pub struct Call {
     /// The path of the function that it is in.
     pub function: String,
+    /// The crate in which that was written.
+    pub home: String,
     /// The line.
     pub location: Location,
 }
@@ -73,8 +76,16 @@ impl Importer<'_> {
                     // Of the library's own calls, only the one that the user made says anything.
                     refusal.calls.drain(..refusal.calls.len().saturating_sub(1));
                 }
-                let (function, location) = (globals::demangle(&frame.function), frame.location);
-                refusal.calls.push(Call { function, location });
+                let (function, location) = (
+                    without_arguments(&globals::demangle(&frame.function)),
+                    frame.location,
+                );
+                let [home, _] = frame.home;
+                refusal.calls.push(Call {
+                    function,
+                    home,
+                    location,
+                });
             }
             id = callers[&id];
         }

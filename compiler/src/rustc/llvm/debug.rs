@@ -10,6 +10,8 @@ use std::path::Path;
 pub struct Frame {
     /// The function's symbol, or failing that its last name.
     pub function: String,
+    /// Its [home](Text::home).
+    pub home: [String; 2],
     pub location: Location,
 }
 
@@ -17,12 +19,11 @@ impl Frame {
     /// Whether it is in the user's workspace, and not in the device library. Cargo gives rustc only
     /// the workspace's files by relative paths.
     pub fn is_users(&self) -> bool {
-        let is_ours = || {
-            let path = format!("{:#}", rustc_demangle::demangle(&self.function));
-            let path = path.trim_start_matches(['<', '&']);
-            path.starts_with("chevrons::device::") || path.starts_with("chevrons::host::")
-        };
-        !Path::new(&self.location.file).has_root() && self.location.line > 0 && !is_ours()
+        let is_ours = matches!(
+            self.home.each_ref().map(String::as_str),
+            ["chevrons", "device" | "host"]
+        );
+        !Path::new(&self.location.file).has_root() && self.location.line > 0 && !is_ours
     }
 }
 
@@ -58,14 +59,12 @@ impl<'a> Text<'a> {
         nodes.take(1000).filter_map(|node| self.frame(node))
     }
 
-    /// The crate that defines the function of each frame. A symbol cannot tell: in the mangling `v0`, which
-    /// coverage turns on, it names the crates of the generic arguments too.
-    pub fn crates(&self, node: &'a str) -> impl Iterator<Item = String> {
-        let chain = move |start: &'a str, link: &'static str| {
-            successors(Some(start), move |it| self.link(it, link)).take(1000)
-        };
-        chain(node, "inlinedAt")
-            .filter_map(move |it| self.string(chain(it, "scope").last()?, "name"))
+    /// The crate in which a location or a function was written, and the outermost module there. A symbol cannot
+    /// tell: in the mangling `v0` a generic method's starts with the type that it was called on.
+    pub fn home(&self, node: &str) -> [String; 2] {
+        let scopes = Vec::from_iter(successors(Some(node), |it| self.link(it, "scope")).take(1000));
+        let mut names = scopes.into_iter().rev().map(|it| self.string(it, "name"));
+        [(); 2].map(|()| names.next().flatten().unwrap_or_default())
     }
 
     fn frame(&self, node: &str) -> Option<Frame> {
@@ -90,7 +89,11 @@ impl<'a> Text<'a> {
             line: number("line").unwrap_or(0),
             column: number("column").unwrap_or(0),
         };
-        Some(Frame { function, location })
+        Some(Frame {
+            function,
+            home: self.home(scope),
+            location,
+        })
     }
 
     /// Whether a folder is not the one in which the module's first crate was compiled.

@@ -71,7 +71,7 @@ fn gather(build: &RealBuild, symbols: &BTreeSet<String>, scratch: &Path) -> Resu
 /// Whether a symbol that is merely reached is worth compiling a crate for. An unmangled one is
 /// usually C's, and the importer knows the panic functions by name.
 fn is_followed(symbol: &str) -> bool {
-    try_demangle(symbol).is_ok_and(|path| !path.to_string().starts_with("core::panicking::"))
+    try_demangle(symbol).is_ok_and(|path| !format!("{path:#}").starts_with("core::panicking::"))
 }
 
 fn owner<'a>(libraries: &'a [Library], symbol: &str) -> Result<Option<&'a Library>> {

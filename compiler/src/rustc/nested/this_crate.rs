@@ -26,6 +26,8 @@ pub fn compile(build: &RealBuild) -> Result<String> {
 fn run_rustc(build: &RealBuild, slot: &Slot, kept: &[String]) -> Result<String> {
     let file = slot.make("crate.ll", |scratch| {
         let mut words = [build.arguments.repeated(), flags::optimisation()].concat();
+        // Device names need it. A dependency keeps its own, by which this crate names its items.
+        words.push("-Csymbol-mangling-version=v0".into());
         words.extend_from_slice(kept);
         // This halves the time after an edit. It also turns off rustc's own inlining, so every
         // profile has it, and gets the same IR.

@@ -11,6 +11,7 @@ mod writer;
 
 use super::import::Importer;
 use crate::ir::*;
+use crate::path::without_arguments;
 use memory::Memory;
 use writer::Writer;
 
@@ -86,7 +87,10 @@ fn fixed(path: &str) -> Option<String> {
 
 /// Whether a function is read as a panic, rather than translated.
 pub(super) fn is_panic(importer: &mut Importer<'_>, id: FunctionId) -> bool {
-    let path = importer.path(id);
+    if !importer.never_returns(id) || importer.is_disguised(id) {
+        return false;
+    }
+    let path = &without_arguments(importer.path(id));
     let is_library = match path.strip_prefix('<') {
         // Any crate can implement a trait of its own for a type of `core`'s.
         Some(method) => method.split(" as ").all(|it| it.starts_with("core::")),
@@ -96,7 +100,7 @@ pub(super) fn is_panic(importer: &mut Importer<'_>, id: FunctionId) -> bool {
     let is_generic = path.contains("::panicking::assert_failed") && !path.ends_with("_inner");
     let is_entry = path.contains("::panicking::") && !is_generic && !path.contains("panic_display");
     let is_known = is_entry || path.ends_with("_fail") || path.ends_with("_failed") && !is_generic;
-    is_library && importer.never_returns(id) && (is_known || importer.raw(id).is_none())
+    is_library && (is_known || importer.raw(id).is_none())
 }
 
 /// Whether a panic is that of a check for undefined behaviour, which only a debug build makes.

@@ -6,6 +6,7 @@ use crate::base::sync::lock;
 use crate::host::foreign;
 use crate::host::variable::Variable;
 use crate::{Error, ErrorKind, Result};
+use chevrons_codegen::device_name::{self, Generic};
 use chevrons_codegen::foreign::Declaration;
 use chevrons_compiler::ir::Module;
 use chevrons_compiler::{CONSTANT_BYTES, Options, Program};
@@ -17,6 +18,8 @@ pub struct Embedded {
     pub name: &'static str,
     /// The id and the IR of each kernel, by ascending id.
     pub kernels: &'static [(u128, &'static str)],
+    /// Some of its kernels' types, with the type of each constant as a suffix.
+    pub spelt: &'static [&'static str],
     /// Why it had no nested build, if it had none.
     pub problem: Option<&'static str>,
 }
@@ -26,6 +29,12 @@ static CRATES: Mutex<Vec<&'static Embedded>> = Mutex::new(Vec::new());
 /// Adds a crate's kernels to those that can be found.
 pub fn embed(embedded: &'static Embedded) {
     lock(&CRATES).push(embedded);
+}
+
+/// A kernel's mangled name, given all that the nested builds know of constants.
+pub fn device_name(path: &str, generics: &[Generic], parameters: &[(&str, &str)]) -> String {
+    let spelt = Vec::from_iter(lock(&CRATES).iter().flat_map(|it| it.spelt).copied());
+    device_name::device_name(path, generics, parameters, &spelt)
 }
 
 /// The IR that has this id.

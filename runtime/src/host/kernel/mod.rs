@@ -151,9 +151,6 @@ impl Kernel {
     /// The symbol that profilers show: the Itanium mangling of the path and signature, unless
     /// `#[kernel(name = "..")]` gave another. A foreign kernel has the symbol that it is bound to,
     /// which for source takes a compilation, or its C++ name if it cannot be bound.
-    ///
-    /// No macro can learn the type of a struct's constant. Unless that is the kernel's own parameter or has a
-    /// suffix, as in `Tile<4u32>`, it appears as a 64-bit integer.
     pub fn device_name(&self) -> &str {
         self.device_name
             .get_or_init(|| match self.definition.foreign {

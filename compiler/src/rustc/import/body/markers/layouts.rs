@@ -125,11 +125,11 @@ impl<'a> Body<'_, 'a> {
     /// `place` is what the user calls a value of the type.
     fn check_addresses(&self, id: LayoutId, action: &str, place: &str) -> Step<()> {
         let types = &self.importer.module.types;
-        let callers = Vec::from_iter(self.node.into_iter().flat_map(|it| self.text.crates(it)));
+        let callers = Vec::from_iter(self.node.into_iter().flat_map(|it| self.text.frames(it)));
         // A raw pointer is `Send` only on somebody's word. The kernel's own crate may mean a GPU's
         // memory, but another crate's safe methods take it for the host's.
         let hides_pointer = |layout: &Layout| {
-            owner(layout).is_some_and(|name| callers.iter().all(|it| it != name))
+            owner(layout).is_some_and(|name| callers.iter().all(|it| it.home[0] != name))
                 && layout.shape.parts().any(|it| is_bare_pointer(types, it))
         };
         let Some((path, part)) = types.host_address(id, hides_pointer) else {
