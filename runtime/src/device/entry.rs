@@ -32,6 +32,7 @@ fn enter<K: Entry>() {
 /// LLVM keeps what a naked function names. So the nested build, which drops all of the host's code,
 /// keeps the entry of each instantiation that the host's code mentions. The symbol spells out `P`.
 #[unsafe(naked)]
+#[allow(clippy::extra_unused_type_parameters, reason = "it is for the symbol")]
 extern "C" fn root<K: Entry, P>() {
     naked_asm!("nop /* {} */", sym enter::<K>)
 }
