@@ -8,6 +8,7 @@
 use super::globals::demangle;
 use super::{Importer, Key, Problem};
 use crate::ir::*;
+use crate::path::without_arguments;
 use crate::rustc::llvm::{Text, name};
 use crate::scan::Scanner;
 use std::collections::HashSet;
@@ -44,9 +45,7 @@ pub(super) fn crates_in(path: &str) -> impl Iterator<Item = &str> {
 fn forbidden(path: &str) -> Option<&'static str> {
     // The mangling `v0` has brackets around a method's type, and generic arguments at the end.
     let path = path.trim_start_matches('<');
-    if path.starts_with("std::panicking::")
-        && (path.ends_with("::cleanup") || path.contains("::cleanup::<"))
-    {
+    if path.starts_with("std::panicking::") && without_arguments(path).ends_with("::cleanup") {
         return Some("catch a panic");
     }
     (path.starts_with("std::thread::") && path.contains("spawn"))

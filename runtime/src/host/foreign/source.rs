@@ -37,7 +37,7 @@ impl Build {
 /// The builds so far, with the architecture if one was asked for by name.
 static BUILDS: Mutex<Vec<(Option<Architecture>, Arc<Build>)>> = Mutex::new(Vec::new());
 
-/// The declaration's file, with all of its kernels and variables.
+/// The declaration's file, with all of its kernels and variables that are declared.
 pub(super) fn whole_file(declaration: &Declaration, target: Target) -> Result<Arc<Build>> {
     let named = match target {
         Target::Named(architecture) => Some(architecture),

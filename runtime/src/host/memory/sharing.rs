@@ -111,7 +111,7 @@ impl Allocation {
         !self.sharing.has(!0)
     }
 
-    pub fn is_captured(&self) -> bool {
+    fn is_captured(&self) -> bool {
         self.whole().sharing.has(IS_CAPTURED)
     }
 

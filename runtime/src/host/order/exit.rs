@@ -79,7 +79,8 @@ fn finish_launches() -> Vec<&'static Queue> {
             start(Box::new(move || wait(busy, deadline)));
         }
         // Another library replays its graphs in any stream, so only the whole device's wait covers them.
-        for backend in ledger::backends().into_iter().filter(|it| it.has_replays()) {
+        let backends = Device::opened().into_iter().map(|it| it.backend());
+        for backend in backends.filter(|it| it.has_replays()) {
             start(Box::new(move || drop(backend.synchronize())));
         }
         drop(sender);

@@ -194,11 +194,6 @@ fn take_of_thread(device: usize, thread: u64, is_wanted: fn(&Failed) -> bool) ->
     })
 }
 
-/// Those that have had a queue.
-pub(super) fn backends() -> Vec<&'static dyn Backend> {
-    lock(&LEDGER).devices.iter().map(|it| it.1).collect()
-}
-
 pub(super) fn take_replayed(device: usize) -> Vec<Failure> {
     up_to_date(|ledger| ledger.replayed.take(device))
 }
