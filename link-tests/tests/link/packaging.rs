@@ -187,7 +187,7 @@ fn a_feature_follows_the_toolkit_instead() {
 }
 
 #[test]
-fn pulls_in_at_most_32_crates() {
+fn pulls_in_at_most_31_crates() {
     let consumer = from_git("counted", "chevrons");
     let tree = consumer.cargo(&[
         "tree",
@@ -197,7 +197,7 @@ fn pulls_in_at_most_32_crates() {
     ]);
     let crates: BTreeSet<_> = tree.lines().skip(1).collect();
     assert!(
-        (PUBLISHED.len()..=32).contains(&crates.len()),
+        (PUBLISHED.len()..=31).contains(&crates.len()),
         "{crates:#?}"
     );
 }

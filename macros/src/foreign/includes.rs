@@ -5,11 +5,12 @@
 //! a header that is missing is left for the compiler to judge.
 
 use super::file::{Format, Found};
+use super::has_include::Askers;
 use super::text;
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const HEADER_LIMIT: usize = 1024;
 
@@ -19,9 +20,6 @@ pub struct Includes<'a> {
     files: Vec<Found>,
     /// The names that are not local files.
     pub others: BTreeSet<String>,
-    /// The macros that stand for the name of a local file, and the operands of `__has_include`.
-    naming_files: BTreeSet<String>,
-    asked: BTreeSet<String>,
 }
 
 impl<'a> Includes<'a> {
@@ -30,8 +28,6 @@ impl<'a> Includes<'a> {
             folders,
             files: vec![source.clone()],
             others: BTreeSet::new(),
-            naming_files: BTreeSet::new(),
-            asked: BTreeSet::new(),
         }
     }
 
@@ -41,21 +37,22 @@ impl<'a> Includes<'a> {
 
     /// The source file's bytes, and each header's name and text.
     pub fn embed_all(&mut self) -> Result<(TokenStream, Vec<TokenStream>), String> {
-        let (source, mut headers) = (self.embed(0)?, Vec::new());
-        while let Some(header) = self.files.get(headers.len() + 1) {
-            let (name, text) = (header.name.clone(), self.embed(headers.len() + 1)?);
-            headers.push(quote!((#name, #text)));
+        let mut read = Vec::new();
+        while let Some(file) = self.files.get(read.len()).cloned() {
+            read.push(self.rewrite(&file)?);
         }
-        if let Some(name) = self.asked.intersection(&self.naming_files).next() {
-            return Err(format!(
-                "`__has_include({name})` would not find a local header through a macro; write the header's name there"
-            ));
-        }
-        Ok((quote!(#source.as_bytes()), headers))
+        let askers = Askers::of(read.iter().map(|it| &*it.0));
+        let mut texts = self.files.iter().zip(&read).map(|(file, (text, saved))| {
+            let is_local = |name: &str, quoted| self.locate(name, quoted, file).is_some();
+            (&file.name, file.text(&askers.answer(text, is_local), saved))
+        });
+        let source = texts.next().map(|it| it.1);
+        let headers = texts.map(|(name, text)| quote!((#name, #text)));
+        Ok((quote!(#source.as_bytes()), headers.collect()))
     }
 
-    fn embed(&mut self, index: usize) -> Result<TokenStream, String> {
-        let file = self.files[index].clone();
+    /// The file's text with the new names, and its bytes as they were saved.
+    fn rewrite(&mut self, file: &Found) -> Result<(String, Vec<u8>), String> {
         let saved = file.read()?;
         let text = text::source(&saved).map_err(|line| {
             format!(
@@ -63,83 +60,42 @@ impl<'a> Includes<'a> {
                 file.name
             )
         })?;
-        let (mut rewritten, mut is_condition) = (String::new(), false);
+        let mut rewritten = String::new();
         for line in text.split_inclusive('\n') {
-            is_condition = is_condition && rewritten.ends_with("\\\n")
-                || after_word(line, "if")
-                    .or(after_word(line, "elif"))
-                    .is_some();
             let Some((name, quoted, rest)) = directive(line) else {
-                rewritten += &self.answer(line, is_condition, file.path.parent())?;
+                rewritten += line;
                 continue;
             };
-            match self.find(name, file.path.parent().filter(|_| quoted))? {
-                Some(name) => rewritten += &format!("#include \"{name}\"{rest}"),
+            match self.locate(name, quoted, file) {
+                Some(path) => rewritten += &format!("#include \"{}\"{rest}", self.add(path)?),
                 None => {
                     self.others.insert(name.into());
                     rewritten += line;
                 }
             }
         }
-        Ok(file.text(&rewritten, &saved))
+        Ok((rewritten, saved))
     }
 
-    /// Makes each `__has_include` of a local header true, though the compiler will not know it by that name.
-    /// In a condition a macro may be doing the asking, and is given a header that always exists.
-    fn answer(
-        &mut self,
-        line: &str,
-        is_condition: bool,
-        folder: Option<&Path>,
-    ) -> Result<String, String> {
-        const EXISTING: &str = "stddef.h";
-        if let Some((name, value)) =
-            after_word(line, "define").and_then(|it| it.split_once([' ', '\t']))
-            && let Some((header, true, _)) = operand(value)
-            && folder.is_some_and(|it| it.join(header).is_file())
-        {
-            self.naming_files.insert(name.into());
-        }
-        let (mut answered, mut rest) = (String::new(), line);
-        while let Some((before, after)) = rest.split_once('(') {
-            let direct = before.trim_end().strip_suffix("__has_include");
-            if direct.is_some() {
-                self.asked
-                    .extend(after.split(')').next().map(|it| it.trim().into()));
-            }
-            if (is_condition || direct.is_some())
-                && let Some((name, quoted, after)) = operand(after)
-                && self.find(name, folder.filter(|_| quoted))?.is_some()
-            {
-                self.others
-                    .extend(direct.is_none().then(|| EXISTING.into()));
-                answered +=
-                    &direct.map_or(format!("{before}(<{EXISTING}>"), |it| format!("{it}(1"));
-                rest = after;
-            } else {
-                answered.extend([before, "("]);
-                rest = after;
-            }
-        }
-        Ok(answered + rest)
-    }
-
-    /// The name from now on of the header that is `written`, if it is local.
-    fn find(&mut self, written: &str, beside: Option<&Path>) -> Result<Option<String>, String> {
+    /// The header that is `written` in `file`, if it is local.
+    fn locate(&self, written: &str, quoted: bool, file: &Found) -> Option<PathBuf> {
+        let beside = file.path.parent().filter(|_| quoted);
         let folders = beside
             .into_iter()
             .chain(self.folders.iter().map(PathBuf::as_path));
         let mut paths = folders.map(|folder| folder.join(written.replace('\\', "/")));
-        let Some(path) = paths.find(|path| path.is_file()) else {
-            return Ok(None);
-        };
+        paths.find(|path| path.is_file())
+    }
+
+    /// Gives the header's name from now on.
+    fn add(&mut self, path: PathBuf) -> Result<String, String> {
         let mut header = Found::new(path, Format::Source)?;
         if let Some(known) = self
             .files
             .iter()
             .find(|file| file.canonical == header.canonical)
         {
-            return Ok(Some(known.name.clone()));
+            return Ok(known.name.clone());
         }
         if self.files.len() > HEADER_LIMIT {
             return Err(format!(
@@ -151,7 +107,7 @@ impl<'a> Includes<'a> {
             header.name.insert(0, '_');
         }
         self.files.push(header.clone());
-        Ok(Some(header.name))
+        Ok(header.name)
     }
 }
 
@@ -161,13 +117,13 @@ fn directive(line: &str) -> Option<(&str, bool, &str)> {
 }
 
 /// The rest of a directive that starts with this word.
-fn after_word<'a>(line: &'a str, word: &str) -> Option<&'a str> {
+pub(super) fn after_word<'a>(line: &'a str, word: &str) -> Option<&'a str> {
     let directive = line.trim_start().strip_prefix('#')?.trim_start();
     directive.strip_prefix(word).map(str::trim_start)
 }
 
 /// The name of a header that a text starts with, whether it is in quotes, and what follows it.
-fn operand(text: &str) -> Option<(&str, bool, &str)> {
+pub(super) fn operand(text: &str) -> Option<(&str, bool, &str)> {
     let operand = text.trim_start();
     let (name, rest) = match operand.strip_prefix('"') {
         Some(inside) => inside.split_once('"')?,
@@ -192,17 +148,4 @@ fn a_directive_is_read_whole_or_not_at_all() {
         );
     }
     assert_eq!(directive("// #include <x>"), None);
-}
-
-#[test]
-fn a_question_about_a_local_header_through_a_macro_is_refused() {
-    let folder = tempfile::tempdir().unwrap();
-    let (source, header) = (folder.path().join("k.cu"), folder.path().join("tuning.h"));
-    let text = "#define TUNING \"tuning.h\"\n#if __has_include(TUNING)\n#endif\n";
-    std::fs::write(&source, text).unwrap();
-    let source = Found::new(source, Format::Source).unwrap();
-    let refusal = || Includes::new(&[], &source).embed_all().err();
-    assert_eq!(refusal(), None);
-    std::fs::write(header, "").unwrap();
-    assert!(refusal().is_some_and(|it| it.contains("`__has_include(TUNING)`")));
 }

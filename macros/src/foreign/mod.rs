@@ -8,6 +8,7 @@
 //! removes the copies. Every instantiation is registered before `main`, so a file is compiled once with them all.
 
 mod file;
+mod has_include;
 mod includes;
 mod options;
 mod signature;

@@ -112,10 +112,10 @@ fn nvrtc_takes_the_usual_libraries_needs_nvcc_needs_driver() -> Result<()> {
 fn the_built_in_headers_agree_with_the_hosts_needs_nvcc_needs_driver() -> Result<()> {
     #[kernel(source = "tests/foreign/files/standard.cu")]
     unsafe fn facts(x: f32, out: *mut f64);
-    #[kernel(source = "tests/foreign/files/standard.cu", path = "facts", defines = ["WITH_HOST_CODE"])]
+    #[kernel(source = "tests/foreign/files/standard.cu", path = "facts", defines = ["WITH_HOST_CODE"], options = ["--expt-relaxed-constexpr"])]
     unsafe fn hosts_facts(x: f32, out: *mut f64);
     Device::cuda(0)?.make_current();
-    let (mut ours, mut hosts) = (Buffer::zeroed(32)?, Buffer::zeroed(32)?);
+    let (mut ours, mut hosts) = (Buffer::zeroed(64)?, Buffer::zeroed(64)?);
     // SAFETY: each writes fewer elements.
     unsafe {
         launch!(facts<<<1, 1>>>(2.0, &mut ours))?;
@@ -140,4 +140,40 @@ fn a_wrong_declaration_spoils_no_other_whichever_header_is_the_hosts_needs_nvcc(
         &["no such kernel"],
     );
     Ok(())
+}
+
+#[test]
+#[ignore]
+fn a_question_about_a_header_that_a_macro_names_is_refused_needs_nvrtc() {
+    #[kernel(source = "tests/foreign/files/standard.cu", path = "facts", defines = ["NAMED_BY_A_MACRO=\"many.cu\""])]
+    unsafe fn unfit_question(x: f32, out: *mut f64);
+    assert_error(
+        kernel_of!(unfit_question).compile("compute_90"),
+        ErrorKind::Compile,
+        &["standard.cu(20)", "NEEDS_THE_HEADERS_NAME_WRITTEN_OUT"],
+    );
+}
+
+#[test]
+#[ignore]
+fn an_option_reaches_no_shell_needs_nvcc() {
+    #[kernel(source = "tests/foreign/files/program.cu", path = "scale<float>", options = ["-DPRICE=\"$5\""])]
+    unsafe fn unfit_option(values: *mut f32, factor: Factor);
+    assert_error(
+        kernel_of!(unfit_option).compile("compute_90"),
+        ErrorKind::Refused,
+        &["-DPRICE=\"$5\"", "`defines`"],
+    );
+}
+
+#[test]
+#[ignore]
+fn a_stray_character_is_not_called_host_code_needs_nvrtc() {
+    #[kernel(source = "tests/foreign/files/saved/pasted.cu")]
+    unsafe fn unfit_space(y: *mut i32);
+    assert_error(
+        kernel_of!(unfit_space).compile("compute_90"),
+        ErrorKind::Compile,
+        &["pasted.cu(2)", "unrecognized token"],
+    );
 }

@@ -61,9 +61,9 @@ fn a_variable_stays_one_though_no_kernel_writes_it_needs_driver() {
 #[test]
 #[ignore]
 fn variables_that_no_other_file_could_name_are_shared_too_needs_driver() {
-    #[kernel(source = "tests/foreign/files/hidden.cu")]
+    #[kernel(source = "tests/foreign/files/hidden.cu", defines = ["OF_A_DEFINE=static"])]
     unsafe fn set_all(to: i32);
-    #[device(source = "tests/foreign/files/hidden.cu")]
+    #[device(source = "tests/foreign/files/hidden.cu", defines = ["OF_A_DEFINE=static"])]
     unsafe fn get_all() -> i32;
     #[device(source = "tests/foreign/files/namesake.cu")]
     unsafe fn namesake(a: i32, b: i32) -> i32;
@@ -77,7 +77,7 @@ fn variables_that_no_other_file_could_name_are_shared_too_needs_driver() {
         // SAFETY: it has one thread.
         unsafe { launch!(set_all<<<1, 1>>>(7)) }?;
         launch!(gets_all<<<1, 1>>>(&mut y))?;
-        assert_eq!(y.read(0)?, 777_777);
+        assert_eq!(y.read(0)?, 777_777_777);
         Ok(())
     });
 }
@@ -85,7 +85,7 @@ fn variables_that_no_other_file_could_name_are_shared_too_needs_driver() {
 #[test]
 #[ignore]
 fn a_mistake_in_a_kernel_is_the_files_and_not_its_declarations_needs_nvrtc() {
-    #[kernel(source = "tests/foreign/files/hidden.cu", path = "misspelt", defines = ["BROKEN"])]
+    #[kernel(source = "tests/foreign/files/hidden.cu", path = "misspelt", defines = ["BROKEN", "OF_A_DEFINE=static"])]
     unsafe fn unfit_body();
     let words = ["cannot compile `tests/foreign/files/hidden.cu`", "anonymus"];
     assert_error(
@@ -93,4 +93,34 @@ fn a_mistake_in_a_kernel_is_the_files_and_not_its_declarations_needs_nvrtc() {
         ErrorKind::Compile,
         &words,
     );
+}
+
+#[test]
+#[ignore]
+fn a_variable_that_another_files_macro_resizes_is_refused_needs_driver() {
+    #[device(source = "tests/foreign/files/namesake.cu")]
+    unsafe fn namesake(a: i32, b: i32) -> i32;
+    #[device(source = "tests/foreign/files/resized.cu")]
+    unsafe fn count(index: i32) -> i32;
+    #[kernel]
+    fn alone(y: SliceMut<i32>, index: i32) {
+        // SAFETY: it is launched with one thread, and an index of zero.
+        y[0] = unsafe { count(index) };
+    }
+    #[kernel]
+    fn together(y: SliceMut<i32>, index: i32) {
+        // SAFETY: as above.
+        y[0] = unsafe { count(namesake(index, index)) };
+    }
+    on_gpus(|| {
+        let mut y = Buffer::zeroed(1)?;
+        launch!(alone<<<1, 1>>>(&mut y, 0))?;
+        let launched = launch!(together<<<1, 1>>>(&mut y, 0));
+        assert_error(
+            launched,
+            ErrorKind::Refused,
+            &["counts", "32 bytes there and 8"],
+        );
+        Ok(())
+    });
 }

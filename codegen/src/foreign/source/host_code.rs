@@ -1,6 +1,6 @@
 //! A file and its glue as nvcc takes them: on disk, with the real standard headers.
 
-use super::{Glue, Unit, option_name};
+use super::{Glue, SUPPORT, Unit, option_name};
 use crate::foreign::File;
 use chevrons_compiler::cpp_support::quoted;
 use std::collections::HashMap;
@@ -22,7 +22,7 @@ pub struct WithHostCode {
 impl WithHostCode {
     /// Headers get numbers for names, since their own could lead out of the folder.
     pub fn new(file: &File, glue: &[&Glue<'_>]) -> WithHostCode {
-        let mut unit = Unit::with_glue(file, glue);
+        let mut unit = Unit::with_glue(SUPPORT, file, glue);
         let is_nvrtcs = |option: &str| {
             OF_NVRTC
                 .split_whitespace()

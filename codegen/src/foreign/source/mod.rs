@@ -14,6 +14,7 @@ mod unused;
 pub use glue::Glue;
 pub use host_code::WithHostCode;
 pub use report::{Bound, Unbound};
+pub use statics::keep_statics;
 pub use unused::leave_out_unused;
 
 use super::image::Export;
@@ -32,19 +33,20 @@ pub struct Unit {
 }
 
 const SUPPORT: &str = include_str!("support.cuh");
+const SUPPORT_FOR_NVRTC: &str = concat!(include_str!("support.cuh"), include_str!("promotion.cuh"));
 
 impl Unit {
     /// A file, followed by the glue for some of its declarations.
     pub fn of_file(file: &File, glue: &[&Glue<'_>]) -> Unit {
-        let mut unit = Unit::with_glue(file, glue);
+        let mut unit = Unit::with_glue(SUPPORT_FOR_NVRTC, file, glue);
         unit.add_headers(file);
         unit.nvrtc_options(&["--std=c++17", "--device-int128", "--disable-warnings"]);
         unit
     }
 
-    fn with_glue(file: &File, glue: &[&Glue<'_>]) -> Unit {
+    fn with_glue(support: &str, file: &File, glue: &[&Glue<'_>]) -> Unit {
         let mut unit = Unit {
-            source: SUPPORT.into(),
+            source: support.into(),
             ..Unit::default()
         };
         unit.include(file, glue);
@@ -77,7 +79,7 @@ impl Unit {
             }
         };
         for &(name, text) in [(file.name, file.source())].iter().chain(file.headers) {
-            add(name, statics::keep(text));
+            add(name, text.into());
         }
         let mut others = file.other_headers.to_vec();
         if !others.iter().all(|it| standard::stands_in_for(it)) {
@@ -108,7 +110,8 @@ impl Unit {
             }
         }
         for define in file.defines {
-            _ = writeln!(self.source, "#define {define}");
+            self.source
+                .extend(keep_statics(&[&format!("#define {define}\n")], &[]));
         }
         _ = writeln!(self.source, "#include \"{}\"", file.name);
         self.source.extend(glue.iter().map(|glue| glue.text()));
@@ -160,7 +163,7 @@ impl Linker {
                 .after
                 .headers
                 .iter()
-                .any(|(other, known)| other == name && *known != statics::keep(text))
+                .any(|(other, known)| other == name && known != text)
             {
                 return Err(format!(
                     "a kernel cannot call into two different files that are both {name}; rename one"
@@ -218,7 +221,11 @@ impl Linker {
         {
             undefine(&mut source, define);
         }
-        _ = write!(source, "#line 1 \"{name}\"\n{SUPPORT}{}", after.source);
+        _ = write!(
+            source,
+            "#line 1 \"{name}\"\n{SUPPORT_FOR_NVRTC}{}",
+            after.source
+        );
         Unit { source, ..after }
     }
 }

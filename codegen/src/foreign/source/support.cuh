@@ -1,5 +1,9 @@
 // Makes the compiler say what a declaration names. The user's macros apply to all of this, so
 // every name here ends in an underscore.
+
+// The macro that embeds a file puts this where `__has_include` is given no header's name.
+#define CHEVRONS_NEEDS_THE_HEADERS_NAME_WRITTEN_OUT
+
 namespace chevrons_foreign {
 
 using Size_ = unsigned long long;

@@ -83,6 +83,7 @@ impl Nvrtc {
     pub fn compile(&self, request: &Request, architecture: Architecture) -> Result<Output> {
         let why = match self.library.get_or_init(|| Library::load(&self.path)) {
             Ok(library) if library.version == self.version => {
+                let request = &request.with_statics_kept();
                 let shorter = request.without_unused_kernels();
                 // What the assembler refuses, it would refuse in the whole too.
                 let stands = |error: &Error| error.to_string().contains("ptxas");

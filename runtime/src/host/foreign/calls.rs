@@ -130,7 +130,10 @@ pub(super) fn load(
         // An address means something only in its own module, so each keeps its own such table.
         if outline.holds_addresses(statement) {
             if writable || home.may_change(&name)? {
-                return Err(unshareable(kernel, file, &name));
+                let why = "it holds addresses, which differ in each Rust kernel, and it is declared in Rust or may \
+                    be written. Keep an index in the variable that changes, and the addresses in a table that is \
+                    only indexed";
+                return Err(unshareable(kernel, file, &name, why));
             }
             continue;
         }
@@ -139,12 +142,20 @@ pub(super) fn load(
             continue;
         }
         let (copy, bytes) = variable_in(loaded.module, &export.symbol)?;
+        let (address, at_home) = home.locate(&name, (copy, bytes))?;
+        if at_home != bytes {
+            let why = format!(
+                "it has {bytes} bytes there and {at_home} elsewhere. The files that one kernel calls into are \
+                 compiled together, so see that none has a macro that changes another"
+            );
+            return Err(unshareable(kernel, file, &name, &why));
+        }
         let place = |address| Place {
             address,
             owner: Some(device.backend()),
         };
         let mirror = Mirror {
-            home: place(home.address_of(&name, copy)?),
+            home: place(address),
             copy: place(copy),
             bytes,
             writable,
@@ -164,11 +175,9 @@ pub(super) fn load(
     Ok((loaded, (!bindings.homes.is_empty()).then_some(bindings)))
 }
 
-fn unshareable(kernel: &Kernel, file: &File, name: &str) -> Error {
+fn unshareable(kernel: &Kernel, file: &File, name: &str, why: &str) -> Error {
     let message = format!(
-        "kernel `{}` cannot use `{name}`, from {}: it holds addresses, which differ in each Rust \
-         kernel, and it is declared in Rust or may be written. Keep an index in the variable that \
-         changes, and the addresses in a table that is only indexed",
+        "kernel `{}` cannot use `{name}`, from {}: {why}",
         kernel.path(),
         file.name
     );
@@ -188,6 +197,9 @@ fn origin(
     let name = export.demangled.path.to_string();
     if from_ptx.is_some() || name.starts_with("chevrons") {
         return from_ptx;
+    }
+    if let [(file, _)] = sources {
+        return Some((file, name));
     }
     // Source files share a translation unit, in which a name has only one definition.
     let word = export.demangled.path.name();

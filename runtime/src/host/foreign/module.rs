@@ -22,8 +22,8 @@ pub(super) struct Home {
     pub order: Shared,
     /// There is a second only for an instantiation that was unknown when the first was compiled.
     modules: Mutex<Vec<Arc<FileModule>>>,
-    /// The variables that only Rust kernels have: the address of the first one's copy.
-    strays: Mutex<HashMap<String, u64>>,
+    /// The variables that only Rust kernels have: the address and size of the first one's copy.
+    strays: Mutex<HashMap<String, (u64, usize)>>,
 }
 
 pub(super) struct FileModule {
@@ -231,12 +231,12 @@ impl Home {
         Ok(members.iter().any(declares) || (!export.constant && is_written()))
     }
 
-    /// Where the variable that is called `name` lives, given a Rust kernel's copy of it.
-    pub fn address_of(&self, name: &str, copy: u64) -> Result<u64> {
+    /// Where the variable that is called `name` lives, and its size, given those of a Rust kernel's copy of it.
+    pub fn locate(&self, name: &str, copy: (u64, usize)) -> Result<(u64, usize)> {
         if let Some(member) = registry::module_members(self.file).first() {
             let loaded = self.module(member)?;
             if let Some(export) = loaded.variable(name) {
-                return Ok(variable_in(loaded.module, &export.symbol)?.0);
+                return variable_in(loaded.module, &export.symbol);
             }
         }
         Ok(*lock(&self.strays).entry(name.into()).or_insert(copy))

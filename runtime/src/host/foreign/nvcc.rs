@@ -5,6 +5,7 @@ use crate::compile::nvrtc::{self, Architecture, Output, Version};
 use crate::{Compiled, Error, ErrorKind, Result};
 use chevrons_codegen::foreign::File;
 use chevrons_codegen::foreign::source::{Glue, WithHostCode};
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
@@ -48,26 +49,30 @@ pub(super) fn compile(
     let broken = |error: io::Error| failed(ErrorKind::Unavailable, error.to_string());
     let (unit, folder) = (
         WithHostCode::new(file, glue),
-        temp_dir::TempDir::new().map_err(broken)?,
+        PrivateFolder::new().map_err(broken)?,
     );
+    if let Some(option) = unit.options.iter().find(|it| !stays_text(it)) {
+        let why = format!(
+            "it would split the option `{option}`, or give it to a shell; put such a macro in `defines`"
+        );
+        return Err(failed(ErrorKind::Refused, why));
+    }
     for (name, text) in &unit.files {
-        fs::write(folder.path().join(name), text).map_err(broken)?;
+        fs::write(folder.0.join(name), text).map_err(broken)?;
     }
     let make = |input: &str, format: &str| {
-        let (mut command, made) = (
-            Command::new(nvcc),
-            folder.path().join(format!("made.{format}")),
-        );
+        let (mut command, made) = (Command::new(nvcc), folder.0.join(format!("made.{format}")));
         command.args([
             format!("--{format}"),
             format!("--gpu-architecture={architecture}"),
         ]);
         command
             .args(&unit.options)
-            .arg(folder.path().join(input))
+            .arg(folder.0.join(input))
             .arg("--output-file")
             .arg(&made);
-        let output = command.output().map_err(broken)?;
+        // Its own intermediate files have the source too.
+        let output = command.env("TMPDIR", &folder.0).output().map_err(broken)?;
         if !output.status.success() {
             let log =
                 String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
@@ -96,6 +101,36 @@ pub(super) fn compile(
     })
 }
 
+/// nvcc runs its tools through a shell. It puts folders and macros in double quotes, and splits both at commas.
+fn stays_text(option: &str) -> bool {
+    let active = match option.get(..2) {
+        Some("-I") => "\"$`,",
+        Some("-D") => "\"$`,\\",
+        _ if option.starts_with("--define-macro") => "\"$`,\\",
+        _ => "\"$`&'()*;<>?[]{|}",
+    };
+    !option.contains(|c| active.contains(c))
+}
+
+/// A temporary folder that keeps the source from the machine's other users.
+struct PrivateFolder(PathBuf);
+
+impl PrivateFolder {
+    fn new() -> io::Result<PrivateFolder> {
+        let path = env::temp_dir().join(format!("chevrons-{:x}", RandomState::new().hash_one(())));
+        let builder = &mut fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(builder, 0o700);
+        builder.create(&path).map(|()| PrivateFolder(path))
+    }
+}
+
+impl Drop for PrivateFolder {
+    fn drop(&mut self) {
+        _ = fs::remove_dir_all(&self.0);
+    }
+}
+
 /// From the comment at the top, such as `Cuda compilation tools, release 13.0, V13.0.88`.
 fn release(ptx: &str) -> Option<Version> {
     let (major, minor) = ptx
@@ -105,4 +140,16 @@ fn release(ptx: &str) -> Option<Version> {
         .0
         .split_once('.')?;
     Some(Version(major.parse().ok()?, minor.parse().ok()?))
+}
+
+#[cfg(unix)]
+#[test]
+fn the_folder_is_private_and_goes_with_what_is_in_it() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = PrivateFolder::new().unwrap();
+    let path = folder.0.clone();
+    fs::write(path.join("main.cu"), "").unwrap();
+    assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0);
+    drop(folder);
+    assert!(!path.exists());
 }

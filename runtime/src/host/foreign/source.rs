@@ -252,7 +252,7 @@ fn compile(
         // A log does not always show that nvcc would do better. If it does no better, NVRTC's error stands.
         let output = nvcc::compile(&nvcc, file, glue, target.choose()?.1);
         output.map_err(|own| match Lack::of(&error) {
-            Some(Lack::Host) => own,
+            Some(Lack::Host | Lack::Option) => own,
             _ if own.kind() != ErrorKind::Compile => error,
             // The fault may be a declaration's, which `bind` then looks for.
             _ if !glue.is_empty() => own,

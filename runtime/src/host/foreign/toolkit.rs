@@ -70,6 +70,8 @@ pub(super) enum Lack {
     Header(String),
     /// The file has host code, or includes a header that only a host has.
     Host,
+    /// An option may be one of nvcc's.
+    Option,
 }
 
 impl Lack {
@@ -81,6 +83,9 @@ impl Lack {
             .and_then(|it| it.1.split_once('"'));
         match missing {
             _ if error.kind() != ErrorKind::Compile => None,
+            _ if text.contains("unrecognized option") => Some(Lack::Option),
+            // What follows a stray character is often taken for a host's declaration.
+            _ if text.contains("error: unrecognized token") => None,
             // C++'s own headers have bare names.
             Some((name, _)) if !name.contains(['.', '/']) => Some(Lack::Host),
             _ if text.contains(" in JIT mode") => Some(Lack::Host),
@@ -93,17 +98,19 @@ impl Lack {
 pub(super) fn advise(error: Error) -> Error {
     let text = error.to_string();
     match Lack::of(&error) {
-        None => return error,
+        None | Some(Lack::Option) => return error,
         Some(Lack::Host) => {
-            let first = text
-                .lines()
-                .skip(1)
-                .find_map(|line| Some(line.split_once("): ")?.0));
+            let first = text.lines().skip(1).find_map(|line| line.split_once("): "));
+            let (place, said) = first.unwrap_or(("(part of the source", ""));
+            let is_sure = said.contains(" in JIT mode") || said.contains(" open source file ");
+            let verdict = match is_sure {
+                true => "is host code, which NVRTC cannot compile".into(),
+                false => format!("has a mistake, or host code, which NVRTC cannot compile: {said}"),
+            };
             let message = format!(
-                "{}) is host code, which NVRTC cannot compile\n\
+                "{place}) {verdict}\n\
                  install nvcc, which is then used for the file's kernels; or run `nvcc -ptx` on it, with `-rdc=true` for device functions,\n\
-                 and declare them with `ptx = \"..\"` in the place of `source`",
-                first.unwrap_or("(part of the source")
+                 and declare them with `ptx = \"..\"` in the place of `source`"
             );
             return Error::new(ErrorKind::Unavailable, message);
         }

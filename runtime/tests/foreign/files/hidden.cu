@@ -1,4 +1,6 @@
 // Variables that NVRTC can see all the uses of.
+#include "hidden.cuh"
+
 namespace {
 __device__ int anonymous = 1;
 
@@ -35,7 +37,15 @@ struct Tag {
 }
 }
 
+__device__ int& behind_macros(int which) {
+    OF_A_HEADER int first = 1;
+    OF_A_DEFINE int second = 1;
+    static Boxed<1 << 0> third;
+    return which == 0 ? first : which == 1 ? second : third.value;
+}
+
 __global__ void set_all(int to) {
+    behind_macros(0) = behind_macros(1) = behind_macros(2) = to;
     cuda::in_namespace = v2::Tag::value() = to;
     anonymous = in_anonymous() = to;
     in_static(to & 255);
@@ -43,7 +53,8 @@ __global__ void set_all(int to) {
 }
 
 __device__ int get_all() {
-    return 100000 * cuda::in_namespace + 10000 * v2::Tag::value() +
+    return 1000000 * (behind_macros(0) + 10 * behind_macros(1) + 100 * behind_macros(2)) +
+           100000 * cuda::in_namespace + 10000 * v2::Tag::value() +
            1000 * in_anonymous() + 100 * anonymous + 10 * in_static(-1) + in_plain(-1);
 }
 

@@ -1,0 +1,33 @@
+// C++ computes a math function of mixed arguments, such as `fmod(x, 3)`, in double, as nvcc does where it
+// takes one. NVRTC lacks the overloads for that, and would choose the one for floats.
+namespace chevrons_foreign {
+template <class Type_, class = decltype(double(Type_()))>
+using Number_ = typename If_<!(__is_class(Type_) || __is_union(Type_) || __is_enum(Type_))>::Then_;
+}
+
+#define CHEVRONS_MIXED template <class X_, class Y_, chevrons_foreign::Number_<X_> = 0, chevrons_foreign::Number_<Y_> = 0
+#define CHEVRONS_PROMOTE(name_) \
+    CHEVRONS_MIXED> __device__ double name_(X_ x_, Y_ y_) { return name_(double(x_), double(y_)); }
+
+// No overload can better NVRTC's own `pow(float, int)`, so the name has to lead elsewhere.
+#ifndef pow
+inline __device__ float chevrons_pow(float x_, float y_) { return pow(x_, y_); }
+inline __device__ double chevrons_pow(double x_, double y_) { return pow(x_, y_); }
+#define pow chevrons_pow
+CHEVRONS_PROMOTE(pow)
+#endif
+
+CHEVRONS_PROMOTE(atan2)
+CHEVRONS_PROMOTE(copysign)
+CHEVRONS_PROMOTE(fdim)
+CHEVRONS_PROMOTE(fmax)
+CHEVRONS_PROMOTE(fmin)
+CHEVRONS_PROMOTE(fmod)
+CHEVRONS_PROMOTE(hypot)
+CHEVRONS_PROMOTE(nextafter)
+CHEVRONS_PROMOTE(remainder)
+
+CHEVRONS_MIXED> __device__ double remquo(X_ x_, Y_ y_, int* quotient_) { return remquo(double(x_), double(y_), quotient_); }
+
+CHEVRONS_MIXED, class Z_, chevrons_foreign::Number_<Z_> = 0>
+__device__ double fma(X_ x_, Y_ y_, Z_ z_) { return fma(double(x_), double(y_), double(z_)); }

@@ -1,0 +1,5 @@
+#define OF_A_HEADER static
+
+template <int Start> struct Boxed {
+    int value = Start;
+};
