@@ -21,6 +21,7 @@ mod tile_memory;
 pub mod types;
 
 pub use cpp::support as cpp_support;
+pub use cpp::text as cpp_text;
 pub use needs::Needs;
 pub use program::{General, Options, Program};
 

@@ -204,6 +204,16 @@ impl Program {
         cpp::variable_symbol(&self.module, id)
     }
 
+    /// The variables of the compiled module that are outside the namespace `chevrons`.
+    pub fn own_symbols(&self) -> Vec<String> {
+        let variables = self
+            .module
+            .variables
+            .iter()
+            .map(|(id, _)| self.variable_symbol(id));
+        variables.chain([cpp::ARRAY.to_owned()]).collect()
+    }
+
     /// What NVRTC has to be told, apart from the architecture and the options for sound loops.
     pub fn nvrtc_options(&self) -> Vec<&'static str> {
         cpp::support::nvrtc_options(self.options.fmad, self.options.fast_math)

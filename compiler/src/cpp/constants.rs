@@ -6,7 +6,7 @@
 use crate::ir::*;
 use std::fmt::Write;
 
-const ARRAY: &str = "chevrons_constants";
+pub(crate) const ARRAY: &str = "chevrons_constants";
 /// NVIDIA's compilers take some hundred bytes of memory for each byte of an initialiser.
 const MOST_IN_SOURCE: usize = 256 << 10;
 

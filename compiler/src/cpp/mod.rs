@@ -14,8 +14,9 @@ mod operation;
 mod stay;
 pub mod support;
 mod tensor;
+pub mod text;
 
-pub(crate) use constants::uploaded;
+pub(crate) use constants::{ARRAY, uploaded};
 pub(crate) use data::variable_symbol;
 
 use crate::ir::*;

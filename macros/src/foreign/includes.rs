@@ -5,8 +5,9 @@
 //! a header that is missing is left for the compiler to judge.
 
 use super::file::{Format, Found};
-use super::has_include::Askers;
+use super::has_include::{Asked, Askers};
 use super::text;
+use chevrons_compiler::cpp_text::rewrite_includes;
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeSet;
@@ -42,13 +43,15 @@ impl<'a> Includes<'a> {
             read.push(self.rewrite(&file)?);
         }
         let askers = Askers::of(read.iter().map(|it| &*it.0));
+        let mut asked = Vec::new();
         let mut texts = self.files.iter().zip(&read).map(|(file, (text, saved))| {
-            let is_local = |name: &str, quoted| self.locate(name, quoted, file).is_some();
-            (&file.name, file.text(&askers.answer(text, is_local), saved))
+            let text = askers.answer(text, |it| self.is_local(it, file), &mut asked);
+            (&file.name, file.text(&text, saved))
         });
         let source = texts.next().map(|it| it.1);
-        let headers = texts.map(|(name, text)| quote!((#name, #text)));
-        Ok((quote!(#source.as_bytes()), headers.collect()))
+        let headers = Vec::from_iter(texts.map(|(name, text)| quote!((#name, #text))));
+        self.others.extend(asked);
+        Ok((quote!(#source.as_bytes()), headers))
     }
 
     /// The file's text with the new names, and its bytes as they were saved.
@@ -60,21 +63,22 @@ impl<'a> Includes<'a> {
                 file.name
             )
         })?;
-        let mut rewritten = String::new();
-        for line in text.split_inclusive('\n') {
-            let Some((name, quoted, rest)) = directive(line) else {
-                rewritten += line;
-                continue;
-            };
-            match self.locate(name, quoted, file) {
-                Some(path) => rewritten += &format!("#include \"{}\"{rest}", self.add(path)?),
-                None => {
-                    self.others.insert(name.into());
-                    rewritten += line;
-                }
+        let rewritten = rewrite_includes::<String>(&text, |name, quoted| {
+            if let Some(path) = self.locate(name, quoted, file) {
+                return Ok(Some(format!("\"{}\"", self.add(path)?)));
             }
-        }
-        Ok((rewritten, saved))
+            self.others.insert(name.into());
+            // For a name in quotes, NVRTC would look under whichever folder the program is run in.
+            Ok(quoted.then(|| format!("/* not found beside this file */ <{name}>")))
+        });
+        Ok((rewritten?, saved))
+    }
+
+    /// `None` if that depends on which file uses the macro that asks.
+    fn is_local(&self, asked: &Asked<'_>, file: &Found) -> Option<bool> {
+        let from = |file| self.locate(asked.name, asked.is_quoted, file).is_some();
+        let users = self.files.iter().filter(|_| asked.is_in_macro);
+        Some(from(file)).filter(|&own| users.map(from).all(|it| it == own))
     }
 
     /// The header that is `written` in `file`, if it is local.
@@ -109,43 +113,4 @@ impl<'a> Includes<'a> {
         self.files.push(header.clone());
         Ok(header.name)
     }
-}
-
-/// The [`operand`] of an `#include` line.
-fn directive(line: &str) -> Option<(&str, bool, &str)> {
-    operand(after_word(line, "include")?)
-}
-
-/// The rest of a directive that starts with this word.
-pub(super) fn after_word<'a>(line: &'a str, word: &str) -> Option<&'a str> {
-    let directive = line.trim_start().strip_prefix('#')?.trim_start();
-    directive.strip_prefix(word).map(str::trim_start)
-}
-
-/// The name of a header that a text starts with, whether it is in quotes, and what follows it.
-pub(super) fn operand(text: &str) -> Option<(&str, bool, &str)> {
-    let operand = text.trim_start();
-    let (name, rest) = match operand.strip_prefix('"') {
-        Some(inside) => inside.split_once('"')?,
-        None => operand.strip_prefix('<')?.split_once('>')?,
-    };
-    Some((name, operand.starts_with('"'), rest))
-}
-
-#[test]
-fn a_directive_is_read_whole_or_not_at_all() {
-    for (line, name, quoted) in [
-        (" # include\t\"é/a b.h\"", "é/a b.h", true),
-        ("#include<x>", "x", false),
-    ] {
-        assert_eq!(
-            directive(&format!("{line} // \"c\"\n")),
-            Some((name, quoted, " // \"c\"\n"))
-        );
-        assert!(
-            line.char_indices()
-                .all(|(end, _)| directive(&line[..end]).is_none())
-        );
-    }
-    assert_eq!(directive("// #include <x>"), None);
 }

@@ -1,6 +1,7 @@
 //! The options that name a file, and something in it.
 
 use super::file::{Format, Settings};
+use super::has_include::QUESTION;
 use super::signature::Described;
 use crate::errors::Errors;
 use crate::generics::text;
@@ -123,6 +124,13 @@ impl Options {
                 .collect(),
             options: flags.iter().map(LitStr::value).collect(),
         };
+        if let Some(define) =
+            (defines.iter().chain(&flags)).find(|it| it.value().contains(QUESTION))
+        {
+            let problem =
+                "`__has_include` would find no local header from here; ask in the file itself";
+            return Err(syn::Error::new(define.span(), problem));
+        }
         let cooperative = seen.iter().any(|name| name == "cooperative");
         Ok(Options {
             role,
@@ -242,6 +250,9 @@ fn compiler_options(expr: &Expr, role: Role) -> syn::Result<Vec<LitStr>> {
             "arch" | "gpu-architecture" => "the device decides the architecture; remove this",
             "rdc" | "dc" | "device-c" | "relocatable-device-code" | "dlto" | "dlink-time-opt" => {
                 "a file is compiled as a whole program; remove this"
+            }
+            "std" if text.ends_with("++03") || text.ends_with("++11") => {
+                "a declaration is checked in C++14 or later; choose one of those"
             }
             "std" | "default-device" | "device-as-default-execution-space" => continue,
             _ if role == Role::Function && !text.starts_with("-I") => {

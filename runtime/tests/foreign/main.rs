@@ -14,6 +14,7 @@ mod structs;
 #[path = "../host_runtime/support.rs"]
 mod support;
 mod tables;
+mod together;
 mod unused;
 mod variables;
 mod vectors;

@@ -112,7 +112,7 @@ fn nvrtc_takes_the_usual_libraries_needs_nvcc_needs_driver() -> Result<()> {
 fn the_built_in_headers_agree_with_the_hosts_needs_nvcc_needs_driver() -> Result<()> {
     #[kernel(source = "tests/foreign/files/standard.cu")]
     unsafe fn facts(x: f32, out: *mut f64);
-    #[kernel(source = "tests/foreign/files/standard.cu", path = "facts", defines = ["WITH_HOST_CODE"], options = ["--expt-relaxed-constexpr"])]
+    #[kernel(source = "tests/foreign/files/standard.cu", path = "facts", defines = ["WITH_HOST_CODE"], options = ["--expt-relaxed-constexpr", "-Xcompiler", "-fPIC", "-Xcompiler", "-Wall"])]
     unsafe fn hosts_facts(x: f32, out: *mut f64);
     Device::cuda(0)?.make_current();
     let (mut ours, mut hosts) = (Buffer::zeroed(64)?, Buffer::zeroed(64)?);
@@ -176,4 +176,41 @@ fn a_stray_character_is_not_called_host_code_needs_nvrtc() {
         ErrorKind::Compile,
         &["pasted.cu(2)", "unrecognized token"],
     );
+}
+
+#[test]
+#[ignore]
+fn a_table_of_operations_in_cpp_14_binds_as_it_is_needs_nvrtc() -> Result<()> {
+    #[kernel(source = "tests/foreign/files/operations.cu", options = ["--std=c++14"])]
+    unsafe fn pow_f32(x: *mut f32);
+    let compiled = kernel_of!(pow_f32).compile("sm_90")?;
+    assert!(compiled.ptx().contains(".entry pow_f32"));
+    assert!(!compiled.ptx().contains("elsewhere"));
+    Ok(())
+}
+
+#[test]
+#[ignore]
+fn enumerators_are_checked_in_cpps_usual_spellings_needs_nvrtc() -> Result<()> {
+    macro_rules! case {
+        ($name:ident, [$($op:ident)*], [$($order:ident)*]) => {{
+            #[derive(Clone, Copy)]
+            #[repr(u32)]
+            #[allow(dead_code)]
+            enum Op { $($op),* }
+            #[derive(Clone, Copy)]
+            #[repr(i32)]
+            #[allow(dead_code)]
+            enum Order { $($order),* }
+            #[kernel(source = "tests/foreign/files/operations.cu", path = "choose")]
+            unsafe fn $name(op: Op, order: Order);
+            kernel_of!($name)
+        }};
+    }
+    case!(choose, [Add MaxOf], [Ascending Descending]).compile("sm_90")?;
+    let swapped = case!(wrong_op, [MaxOf Add], [Ascending Descending]);
+    crate::assert_mismatch(swapped, &["MaxOf` is 0 in Rust, but 1"]);
+    let swapped = case!(wrong_order, [Add MaxOf], [Descending Ascending]);
+    crate::assert_mismatch(swapped, &["Descending` is 0 in Rust, but 1"]);
+    Ok(())
 }

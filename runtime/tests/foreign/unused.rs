@@ -97,30 +97,22 @@ fn a_mistake_in_a_kernel_is_the_files_and_not_its_declarations_needs_nvrtc() {
 
 #[test]
 #[ignore]
-fn a_variable_that_another_files_macro_resizes_is_refused_needs_driver() {
-    #[device(source = "tests/foreign/files/namesake.cu")]
-    unsafe fn namesake(a: i32, b: i32) -> i32;
-    #[device(source = "tests/foreign/files/resized.cu")]
-    unsafe fn count(index: i32) -> i32;
+fn statics_of_headers_on_disk_are_shared_too_needs_checkout_needs_driver() {
+    #[kernel(source = "tests/foreign/files/vendored.cu", options = ["-Itests/foreign/files/vendor"])]
+    unsafe fn set_state(to: i32);
+    #[device(source = "tests/foreign/files/vendored.cu", options = ["-Itests/foreign/files/vendor"])]
+    unsafe fn get_state() -> i32;
     #[kernel]
-    fn alone(y: SliceMut<i32>, index: i32) {
-        // SAFETY: it is launched with one thread, and an index of zero.
-        y[0] = unsafe { count(index) };
-    }
-    #[kernel]
-    fn together(y: SliceMut<i32>, index: i32) {
-        // SAFETY: as above.
-        y[0] = unsafe { count(namesake(index, index)) };
+    fn gets_state(y: &mut i32) {
+        // SAFETY: it only reads.
+        *y = unsafe { get_state() };
     }
     on_gpus(|| {
         let mut y = Buffer::zeroed(1)?;
-        launch!(alone<<<1, 1>>>(&mut y, 0))?;
-        let launched = launch!(together<<<1, 1>>>(&mut y, 0));
-        assert_error(
-            launched,
-            ErrorKind::Refused,
-            &["counts", "32 bytes there and 8"],
-        );
+        // SAFETY: it has one thread.
+        unsafe { launch!(set_state<<<1, 1>>>(7)) }?;
+        launch!(gets_state<<<over(1)>>>(y.each_mut()))?;
+        assert_eq!(y.read(0)?, 77);
         Ok(())
     });
 }

@@ -3,6 +3,7 @@
 //! These files may be damaged, so nothing is allocated on a header's word alone.
 
 mod attributes;
+mod canonical;
 pub mod compatibility;
 pub mod cubin;
 pub mod fatbin;

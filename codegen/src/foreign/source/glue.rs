@@ -74,9 +74,9 @@ impl<'a> Glue<'a> {
     pub(super) fn text(&self) -> String {
         let (item, name) = (self.declaration.item, self.name());
         let mut text = format!(
-            "#line 1 \"{}\"\nnamespace {} {{\n",
+            "#line 1 \"{}\"\nnamespace chevrons_foreign {{ namespace binding_{} {{\n",
             self.title(),
-            self.namespace()
+            self.number
         );
         // Types named in Rust are looked for beside the function, too.
         let is_named =
@@ -108,7 +108,7 @@ impl<'a> Glue<'a> {
                      using Parts_ = decltype(parts_(resolved_()));\n";
         }
         text += &layout::queries(&self.visits);
-        text + "}\n"
+        text + "} }\n"
     }
 
     /// The qualified name, with any template arguments.

@@ -1,6 +1,7 @@
 //! Asks the C++ compiler about each struct and enum in a signature.
 //!
-//! A field is found by its name, or its name in camel case, and otherwise by its position.
+//! A field is found by its name, or its name in camel case, and otherwise by its position. An enumerator is
+//! found by any of its usual [`spellings`], and is otherwise not checked.
 
 use crate::foreign::declaration::{Declaration, Record, Rust};
 use std::fmt::Write;
@@ -61,7 +62,15 @@ pub(super) fn is_filler(field: &str) -> bool {
 /// Defines `Report_`, which lists the signature's types and then what is known of each visit.
 pub(super) fn queries(visits: &[Visit<'_>]) -> String {
     let mut text = String::new();
-    for (number, Visit { record, place, .. }) in visits.iter().enumerate() {
+    for (
+        number,
+        Visit {
+            name: owner,
+            record,
+            place,
+        },
+    ) in visits.iter().enumerate()
+    {
         _ = writeln!(
             text,
             "namespace record_{number} {{\nusing Self_ = Core_<{place}>::Of_;"
@@ -74,10 +83,15 @@ pub(super) fn queries(visits: &[Visit<'_>]) -> String {
         }
         for (index, (name, _)) in record.variants.iter().enumerate() {
             _ = writeln!(text, "CHEVRONS_ABSENT(variant{index}_)");
-            if is_identifier(name) {
-                _ = writeln!(text, "CHEVRONS_ENUMERATOR(variant{index}_, {name})");
+            for (rank, name) in (1..8).rev().zip(spellings(owner, name)) {
+                if is_identifier(&name) {
+                    _ = writeln!(
+                        text,
+                        "#ifndef {name}\nCHEVRONS_ENUMERATOR(variant{index}_, {rank}, {name})\n#endif"
+                    );
+                }
             }
-            facts.push(format!("decltype(variant{index}_<Self_>(Rank_<1>{{}}))"));
+            facts.push(format!("decltype(variant{index}_<Self_>(Rank_<8>{{}}))"));
         }
         _ = writeln!(text, "using Facts_ = List_<{}>;\n}}", facts.join(", "));
     }
@@ -139,6 +153,29 @@ fn field_queries(record: &Record) -> String {
         );
     }
     text
+}
+
+/// The names that C++ is likely to have for a variant: `Op::MaxOf` may be `max_of`, `kMaxOf` or `OP_MAX_OF`.
+fn spellings(owner: &str, variant: &str) -> [String; 7] {
+    let owner = owner.rsplit("::").next().unwrap_or(owner);
+    let snake_case = |name: &str| {
+        let words = Vec::from_iter(
+            name.as_bytes()
+                .chunk_by(|a, b| a.is_ascii_uppercase() || *a == b'_' || !b.is_ascii_uppercase()),
+        );
+        String::from_utf8_lossy(&words.join(&b'_')).to_lowercase()
+    };
+    let own = snake_case(variant);
+    let prefixed = format!("{}_{own}", snake_case(owner));
+    [
+        variant.into(),
+        own.to_uppercase(),
+        camel_case(&own),
+        own,
+        format!("k{variant}"),
+        prefixed.to_uppercase(),
+        prefixed,
+    ]
 }
 
 fn camel_case(name: &str) -> String {

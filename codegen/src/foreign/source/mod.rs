@@ -8,7 +8,6 @@ mod libraries;
 mod report;
 mod standard;
 mod statics;
-mod tokens;
 mod unused;
 
 pub use glue::Glue;
@@ -19,6 +18,7 @@ pub use unused::leave_out_unused;
 
 use super::image::Export;
 use super::{File, Parameter};
+use chevrons_compiler::cpp_text::presence_macro;
 use chevrons_compiler::ir::{ForeignId, Id};
 use std::fmt::Write;
 
@@ -32,6 +32,14 @@ pub struct Unit {
     pub needs_toolkit: bool,
 }
 
+/// The option by which `promotion.cuh` renames `pow`, and what the log has if a file needs that.
+pub const RENAME_POW: (&str, &str) = ("-DCHEVRONS_RENAMES_POW", "function \"pow(const ");
+
+const OPTIONS: [&str; 3] = ["--std=c++17", "--device-int128", "--disable-warnings"];
+
+/// The kernel of [`Linker::probe`].
+pub const PROBE: &str = "chevrons_probe";
+
 const SUPPORT: &str = include_str!("support.cuh");
 const SUPPORT_FOR_NVRTC: &str = concat!(include_str!("support.cuh"), include_str!("promotion.cuh"));
 
@@ -40,7 +48,7 @@ impl Unit {
     pub fn of_file(file: &File, glue: &[&Glue<'_>]) -> Unit {
         let mut unit = Unit::with_glue(SUPPORT_FOR_NVRTC, file, glue);
         unit.add_headers(file);
-        unit.nvrtc_options(&["--std=c++17", "--device-int128", "--disable-warnings"]);
+        unit.nvrtc_options(&OPTIONS);
         unit
     }
 
@@ -104,14 +112,15 @@ impl Unit {
     }
 
     fn include(&mut self, file: &File, glue: &[&Glue<'_>]) {
-        for option in file.options {
-            if !self.options.iter().any(|given| given == option) {
-                self.options.push((*option).into());
-            }
+        // Those of one file may well repeat, as `-Xcompiler` does.
+        let is_new = |option: &&&str| !self.options.iter().any(|given| given == **option);
+        let options = Vec::from_iter(file.options.iter().filter(is_new).map(|&it| it.to_owned()));
+        self.options.extend(options);
+        for header in file.other_headers.iter().filter(|it| is_built_in(it)) {
+            _ = writeln!(self.source, "#define {} 1", presence_macro(header));
         }
         for define in file.defines {
-            self.source
-                .extend(keep_statics(&[&format!("#define {define}\n")], &[]));
+            _ = writeln!(self.source, "#define {define}");
         }
         _ = writeln!(self.source, "#include \"{}\"", file.name);
         self.source.extend(glue.iter().map(|glue| glue.text()));
@@ -119,6 +128,10 @@ impl Unit {
             undefine(&mut self.source, define);
         }
     }
+}
+
+fn is_built_in(header: &str) -> bool {
+    standard::stands_in_for(header) || libraries::text(header).is_some()
 }
 
 fn option_name(option: &str) -> &str {
@@ -157,7 +170,7 @@ pub struct Linker {
 
 impl Linker {
     /// Each piece of glue has the number of its callee.
-    pub fn add_source(&mut self, file: &File, glue: &[&Glue<'_>]) -> Result<(), String> {
+    pub fn add_source(&mut self, file: &File, glue: &[Glue<'_>]) -> Result<(), String> {
         for &(name, text) in [(file.name, file.source())].iter().chain(file.headers) {
             if self
                 .after
@@ -171,7 +184,7 @@ impl Linker {
             }
         }
         self.after.add_headers(file);
-        self.after.include(file, glue);
+        self.after.include(file, &Vec::from_iter(glue));
         for glue in glue {
             let (head, name) = (callee(glue.number), glue.namespace());
             let signature = &glue.declaration.signature;
@@ -209,6 +222,19 @@ impl Linker {
             self.before += &inline_ptx::caller(&callee(number), declaration, export, &prefix);
         }
         Ok(())
+    }
+
+    /// A unit whose kernel calls just these functions, with arguments of which nothing is known.
+    pub fn probe(self, glue: &[Glue<'_>]) -> Unit {
+        let calls = String::from_iter(glue.iter().map(|it| {
+            let (callee, at) = (ForeignId::new(it.number).callee(), 2 * it.number);
+            format!(" chevrons::{callee}(bytes[{at}], bytes[{at} + 1]);")
+        }));
+        let kernel =
+            format!("extern \"C\" __global__ void {PROBE}(unsigned char** bytes) {{{calls} }}");
+        let mut unit = self.finish(&kernel, PROBE);
+        unit.nvrtc_options(&OPTIONS);
+        unit
     }
 
     /// The kernel comes before foreign source, whose macros could otherwise change its meaning.

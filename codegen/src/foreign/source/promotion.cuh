@@ -9,14 +9,17 @@ using Number_ = typename If_<!(__is_class(Type_) || __is_union(Type_) || __is_en
 #define CHEVRONS_PROMOTE(name_) \
     CHEVRONS_MIXED> __device__ double name_(X_ x_, Y_ y_) { return name_(double(x_), double(y_)); }
 
-// No overload can better NVRTC's own `pow(float, int)`, so the name has to lead elsewhere.
-#ifndef pow
+// No overload can better NVRTC's own `pow(float, int)`, but these make such a call ambiguous. Only then is the
+// file compiled again with a macro that leads elsewhere, since that also changes the names that it pastes.
+__device__ void pow(const float&, const int&) = delete;
+__device__ void pow(const double&, const int&) = delete;
+#ifdef CHEVRONS_RENAMES_POW
 inline __device__ float chevrons_pow(float x_, float y_) { return pow(x_, y_); }
 inline __device__ double chevrons_pow(double x_, double y_) { return pow(x_, y_); }
 #define pow chevrons_pow
-CHEVRONS_PROMOTE(pow)
 #endif
 
+CHEVRONS_PROMOTE(pow)
 CHEVRONS_PROMOTE(atan2)
 CHEVRONS_PROMOTE(copysign)
 CHEVRONS_PROMOTE(fdim)

@@ -7,7 +7,7 @@
 //! This reads C++ only roughly, so every `static` is marked unless it plainly starts a constant or a function.
 //! The price of a needless mark is that something is compiled though nothing uses it.
 
-use super::tokens::{is_in_word, tokens};
+use chevrons_compiler::cpp_text::{is_in_word, tokens};
 use std::collections::{HashMap, HashSet};
 
 const KEPT: &str = " __attribute__((used))";
@@ -15,17 +15,18 @@ const KEPT: &str = " __attribute__((used))";
 const MOST_TOKENS: usize = 128;
 const MOST_USES: usize = 1 << 14;
 
-/// The files of a unit, with each static variable that can change marked as used. No line moves.
-/// The macros of `others` are known, but those texts are not marked.
-pub fn keep_statics(files: &[&str], others: &[&str]) -> Vec<String> {
-    let unit = Tokens::of(files.iter().chain(others).copied());
-    let mut kept = Vec::from_iter(files.iter().map(|&it| it.to_owned()));
-    for (index, token) in unit.all.iter().enumerate().rev() {
-        if token.text == "static" && token.file < files.len() && !unit.is_harmless(index) {
-            kept[token.file].insert_str(token.offset + token.text.len(), KEPT);
-        }
+/// Marks as used each static variable that can change, in a unit's `headers` and in the macros of its `source`.
+/// No line moves.
+pub fn keep_statics<'a>(source: &'a mut String, headers: impl Iterator<Item = &'a mut String>) {
+    let mut texts = Vec::from_iter([source].into_iter().chain(headers));
+    let unit = Tokens::of(texts.iter().map(|it| it.as_str()));
+    let marks = (unit.all.iter().enumerate()).filter(|(index, it)| {
+        it.text == "static" && (it.file > 0 || it.directive.is_some()) && !unit.is_harmless(*index)
+    });
+    let marks = Vec::from_iter(marks.map(|(_, it)| (it.file, it.offset + it.text.len())));
+    for (file, offset) in marks.into_iter().rev() {
+        texts[file].insert_str(offset, KEPT);
     }
-    kept
 }
 
 struct Token<'a> {
@@ -34,6 +35,12 @@ struct Token<'a> {
     offset: usize,
     /// Where its directive's `#` is, among all tokens.
     directive: Option<usize>,
+}
+
+impl Token<'_> {
+    fn is_beside(&self, other: &Token<'_>) -> bool {
+        (self.file, self.directive) == (other.file, other.directive)
+    }
 }
 
 #[derive(Default)]
@@ -91,18 +98,11 @@ impl<'a> Tokens<'a> {
                 return true;
             };
             let here = &self.all[at];
-            let is_beside =
-                |it: &&Token<'_>| (it.file, it.directive) == (here.file, here.directive);
-            let before = self.all[..at].iter().rev().take_while(is_beside);
-            let before = before.take_while(|it| SPECIFIERS.contains(&it.text));
-            let after = self.all[rest..].iter().take_while(is_beside);
+            let before = self.all[..at].iter().rev();
+            let before =
+                before.take_while(|it| it.is_beside(here) && SPECIFIERS.contains(&it.text));
             let mut words = Vec::from_iter(before.map(|it| it.text).chain(start));
-            for token in after {
-                words.push(token.text);
-                if token.text == ";" {
-                    break;
-                }
-            }
+            words.extend(self.statement(here, rest));
             if self.shows_harmless(&words) {
                 continue;
             }
@@ -118,6 +118,18 @@ impl<'a> Tokens<'a> {
             );
         }
         false
+    }
+
+    /// The tokens from `start` to the first `;`, unless a directive or its end parts them from `here`.
+    fn statement(&self, here: &Token<'_>, start: usize) -> Vec<&'a str> {
+        let mut words = Vec::new();
+        for token in self.all[start..].iter().take_while(|it| it.is_beside(here)) {
+            words.push(token.text);
+            if token.text == ";" {
+                break;
+            }
+        }
+        words
     }
 
     /// Where the text goes on after the macro at `index` and its arguments.
@@ -142,8 +154,30 @@ impl<'a> Tokens<'a> {
         if leads("__shared__") || leads("__constant__") || leads("__global__") {
             return true;
         }
+        let may_have_mutable =
+            self.uses.contains_key("mutable") && !leading.clone().any(|it| NUMBERS.contains(it));
         let is_constant = leads("constexpr") || self.is_constant(words, leads("const"));
-        is_function(words) || is_constant && !self.uses.contains_key("mutable")
+        is_function(words) || self.is_prototype(words) || is_constant && !may_have_mutable
+    }
+
+    /// `static int count(START);` looks the same, but then no function of that name is defined.
+    fn is_prototype(&self, words: &[&str]) -> bool {
+        let name = words.windows(2).find(|it| it[1] == "(").map(|it| it[0]);
+        let uses = name.filter(|it| !self.unknown.contains(it) && !it.starts_with("__"));
+        let is_defined = |&at: &usize| {
+            let mut definition = self.statement(&self.all[at], at + 1);
+            // That is how `if (count(1)) {` differs from a definition.
+            let body = definition.iter().position(|it| *it == "{").unwrap_or(0);
+            let count = |sign| definition[..body].iter().filter(|it| **it == sign).count();
+            let is_head = definition.first() == Some(&"(") && count("(") == count(")");
+            definition.truncate(body + 1);
+            is_head && is_function(&definition) && self.all[at.saturating_sub(1)].text != ":"
+        };
+        words.ends_with(&[")", ";"])
+            && words.contains(&"__device__")
+            && uses
+                .and_then(|it| self.uses.get(it))
+                .is_some_and(|it| it.iter().any(is_defined))
     }
 
     /// Whether all that the statement declares is `const`, rather than what it points to.
@@ -154,25 +188,36 @@ impl<'a> Tokens<'a> {
         let head = words.split(|it| matches!(*it, "=" | "[" | "{")).next();
         let head = head.unwrap_or_default();
         let is_vague = |word: &&str| *word == "(" || self.unknown.contains(word);
-        let starts_another =
-            |pair: &[&str]| pair[0] == "," && (pair[1] == "*" || is_vague(&pair[1]));
-        let mut depth = 0;
-        let outermost = words.iter().copied().filter(|it| {
-            let outer = depth;
-            depth += i32::from(matches!(*it, "(" | "{")) - i32::from(matches!(*it, ")" | "}"));
-            outer == 0
-        });
-        let is_alone = !Vec::from_iter(outermost).windows(2).any(starts_another);
-        (matches!(head, [.., "const", _]) || starts_const && !head.contains(&"*"))
-            && !head.iter().any(is_vague)
-            && is_alone
+        let outermost = Vec::from_iter(outermost(words).map(|it| it.1));
+        // Each further name has its own `*`, or lacks the first one's.
+        let is_plain = |pair: &[&str]| pair[0] != "," || pair[1] != "*" && !is_vague(&pair[1]);
+        let is_const = match head.contains(&"*") {
+            true => matches!(head, [.., "const", _]) && !outermost.contains(&","),
+            false => starts_const && outermost.windows(2).all(is_plain),
+        };
+        is_const && !head.iter().any(is_vague)
     }
+}
+
+/// The words that are in no parentheses or braces, and those that open such, each with its index.
+fn outermost<'a>(words: &[&'a str]) -> impl Iterator<Item = (usize, &'a str)> {
+    let mut depth = 0;
+    words.iter().copied().enumerate().filter(move |&(_, it)| {
+        let outer = depth;
+        depth += i32::from(matches!(it, "(" | "{")) - i32::from(matches!(it, ")" | "}"));
+        outer == 0
+    })
 }
 
 /// `words` end within the first statement. So a function's brace is still open, unlike an initialiser's.
 fn is_function(words: &[&str]) -> bool {
-    let starts_body = |it: &&str| matches!(*it, "{" | "=" | "class" | "struct" | "union");
-    let (head, body) = words.split_at(words.iter().position(starts_body).unwrap_or(0));
+    let is_operator = outermost(words)
+        .take_while(|it| !matches!(it.1, "=" | "{"))
+        .any(|it| it.1 == "operator");
+    let ends_head =
+        |word| matches!(word, "{" | "class" | "struct" | "union") || word == "=" && !is_operator;
+    let end = outermost(words).find(|it| ends_head(it.1));
+    let (head, body) = words.split_at(end.map_or(0, |it| it.0));
     let mut depth = 0;
     head.contains(&")")
         && body.iter().all(|it| {
@@ -193,18 +238,21 @@ const SPECIFIERS: [&str; 8] = [
     "__shared__",
 ];
 
+/// A type that is named with one of these has no members.
+const NUMBERS: [&str; 9] = [
+    "bool", "char", "double", "float", "int", "long", "short", "size_t", "unsigned",
+];
+
 #[cfg(test)]
 mod tests {
     use super::{KEPT, keep_statics};
 
     /// An `@` stands for each mark.
     fn check(marked: &[&str]) {
-        let plain = Vec::from_iter(marked.iter().map(|it| it.replace('@', "")));
-        let kept = keep_statics(&Vec::from_iter(plain.iter().map(String::as_str)), &[]);
-        assert_eq!(
-            Vec::from_iter(kept.iter().map(|it| it.replace(KEPT, "@"))),
-            marked
-        );
+        let mut texts = Vec::from_iter(marked.iter().map(|it| it.replace('@', "")));
+        keep_statics(&mut String::new(), texts.iter_mut());
+        let found = Vec::from_iter(texts.iter().map(|it| it.replace(KEPT, "@")));
+        assert_eq!(found, marked);
     }
 
     const VARIABLES: &str = r#"
@@ -216,6 +264,7 @@ mod tests {
             static@ alignas(16) char g[8]; static@ int (*h)(int){nullptr}; static@ __device__ int i(START);
             static@ Array<1 << 4> j; static@ Box<const int> k; static@ VECTOR(int) l; static@ int NAME(m){0};
             static@ const POINTER n = 0; static@ const int o = 1, *p; static@ struct __align__(8) { int q; } r;
+            static@ int* const t = nullptr, u = 1; static@ __device__ F v(START); if (v(1)) { return; }
             static@
         #ifdef FIXED
             const
@@ -241,6 +290,10 @@ mod tests {
             __global__ void f() { __shared__ static int g; static_assert(true); // static int h;
                 printf("it's static int i;", R"x(
                 static int j; )" )x"); static int* const k = 0; }
+            static __device__ void m(void* to, int bytes = 16);
+            static __device__ void m(void* to, int bytes) { n(); }
+            static __device__ void n(Pair pair = {}) { return; }
+            static __device__ V& operator+=(V& a, V b) { return a; }
             static __device__ void l() {
             #pragma unroll
         "#]);
@@ -268,7 +321,9 @@ mod tests {
         for _ in 0..2000 {
             let (start, end) = (random.usize(..whole.len()), random.usize(..whole.len()));
             let text = [&whole[..end], "é", &whole[start..]].concat();
-            assert_eq!(keep_statics(&[&text], &[])[0].replace(KEPT, ""), text);
+            let mut marked = text.clone();
+            keep_statics(&mut String::new(), [&mut marked].into_iter());
+            assert_eq!(marked.replace(KEPT, ""), text);
         }
     }
 }

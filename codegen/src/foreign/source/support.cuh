@@ -64,8 +64,8 @@ template <class Member_, class Owner_> __device__ void is_member_(Member_ Owner_
 #define CHEVRONS_MEMBER(query_, rank_, member_) \
     template <class Type_, class Member_ = decltype(Type_::member_), class = decltype(is_member_(&Type_::member_))> \
     __device__ auto query_(Rank_<rank_>) { CHEVRONS_OFFSET(at_, ((Type_*)0)->member_) return Fact_<Member_, at_>{}; }
-#define CHEVRONS_ENUMERATOR(query_, member_) \
-    template <class Type_> __device__ Fact_<Type_, (Size_)Type_::member_> query_(Rank_<1>);
+#define CHEVRONS_ENUMERATOR(query_, rank_, member_) \
+    template <class Type_> __device__ Fact_<Type_, (Size_)Type_::member_> query_(Rank_<rank_>);
 // Whether an aggregate takes these initialisers, one for each member.
 #define CHEVRONS_TAKES(query_, ...) \
     template <class Type_, class = decltype(Type_{__VA_ARGS__})> \

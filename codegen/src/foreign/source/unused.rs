@@ -5,7 +5,7 @@
 //! This reads C++ only roughly. A kernel that it misses is merely compiled, and a macro that lands anywhere
 //! else is a syntax error, after which the caller compiles the file as it is.
 
-use super::tokens::{is_in_word, tokens};
+use chevrons_compiler::cpp_text::{is_in_word, tokens};
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 

@@ -66,6 +66,15 @@ impl Headers {
         headers
     }
 
+    /// Which of the `files` the compiler takes for `name`, if it first looks in the folder `beside`.
+    pub fn users_file(&self, name: &str, beside: Option<&Path>) -> Option<PathBuf> {
+        let folders = beside
+            .into_iter()
+            .chain(self.folders.iter().map(PathBuf::as_path));
+        let first = folders.map(|it| it.join(name)).find(|it| it.is_file())?;
+        place(&first).filter(|it| self.files.contains_key(it))
+    }
+
     fn next_name(&mut self) -> Option<(String, PathBuf)> {
         if self.pending.is_empty() && !self.computing.is_empty() {
             for name in self.possible.drain(..) {
@@ -129,10 +138,7 @@ impl Headers {
     }
 
     fn visit(&mut self, path: &Path, toolkit: &[PathBuf]) {
-        // The file's own name is kept, since a link's neighbours are not those of its target.
-        let folder = Path::new(".").join(path.parent().unwrap_or(path));
-        let place = folder.canonicalize().ok().zip(path.file_name());
-        let Some(path) = place.map(|(folder, name)| folder.join(name)) else {
+        let Some(path) = place(path) else {
             return self.untracked = true;
         };
         if toolkit.iter().any(|folder| path.starts_with(folder)) {
@@ -164,6 +170,12 @@ impl Headers {
         let names = found.names.into_iter();
         self.pending.extend(names.map(|name| (name, near.into())));
     }
+}
+
+/// The file's own name is kept, since a link's neighbours are not those of its target.
+fn place(path: &Path) -> Option<PathBuf> {
+    let folder = Path::new(".").join(path.parent().unwrap_or(path));
+    Some(folder.canonicalize().ok()?.join(path.file_name()?))
 }
 
 fn read(path: &Path) -> Option<Vec<u8>> {

@@ -1,10 +1,12 @@
 //! One copy of NVRTC. The cache remembers what it can do, so it is loaded only to compile.
 
 use super::library::{Library, builtins};
+use super::statics;
 use super::{Architecture, Output, Request, Version, install_advice};
 use crate::compile::cache::{self, Folder};
 use crate::compile::storage::{Digest, Writer};
 use crate::{Error, ErrorKind, Result};
+use chevrons_codegen::foreign::source::RENAME_POW;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -83,19 +85,42 @@ impl Nvrtc {
     pub fn compile(&self, request: &Request, architecture: Architecture) -> Result<Output> {
         let why = match self.library.get_or_init(|| Library::load(&self.path)) {
             Ok(library) if library.version == self.version => {
-                let request = &request.with_statics_kept();
-                let shorter = request.without_unused_kernels();
-                // What the assembler refuses, it would refuse in the whole too.
-                let stands = |error: &Error| error.to_string().contains("ptxas");
-                return (shorter.map(|it| library.compile(&it, architecture)))
-                    .filter(|outcome| outcome.as_ref().err().is_none_or(stands))
-                    .unwrap_or_else(|| library.compile(request, architecture));
+                return compile_with(library, statics::keep(request), architecture);
             }
             Ok(_) => "it was replaced while this program ran",
             Err(why) => why,
         };
         let message = format!("{self} cannot be loaded: {why}");
         Err(Error::new(ErrorKind::Unavailable, message))
+    }
+}
+
+/// Foreign source may take more than one attempt.
+fn compile_with(
+    library: &Library,
+    mut request: Request,
+    architecture: Architecture,
+) -> Result<Output> {
+    let (option, sign) = RENAME_POW;
+    let attempt = |request: &Request| {
+        // What the assembler refuses, or `pow` needs, is the same in the whole.
+        let stands = |error: &Error| {
+            ["ptxas", sign]
+                .iter()
+                .any(|it| error.to_string().contains(it))
+        };
+        (request
+            .without_unused_kernels()
+            .map(|it| library.compile(&it, architecture)))
+        .filter(|outcome| outcome.as_ref().err().is_none_or(stands))
+        .unwrap_or_else(|| library.compile(request, architecture))
+    };
+    match attempt(&request) {
+        Err(error) if error.to_string().contains(sign) => {
+            request.options.push(option.into());
+            attempt(&request)
+        }
+        outcome => outcome,
     }
 }
 

@@ -11,6 +11,7 @@ mod origin;
 mod reassemble;
 mod request;
 mod search;
+mod statics;
 mod target;
 
 pub(crate) use architecture::{Architecture, Version};

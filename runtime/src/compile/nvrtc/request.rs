@@ -3,7 +3,7 @@
 use super::{Architecture, Version};
 use crate::Compiled;
 use crate::compile::storage::Writer;
-use chevrons_codegen::foreign::source::{keep_statics, leave_out_unused};
+use chevrons_codegen::foreign::source::leave_out_unused;
 use std::path::PathBuf;
 
 /// One translation unit. A bundle finds its code by these fields, so apart from `label` and
@@ -63,21 +63,6 @@ impl Request {
         let folders = self.include_folders.iter();
         options.extend(folders.map(|folder| format!("--include-path={}", folder.display())));
         options
-    }
-
-    /// The same, with the static variables of its headers kept from being optimised away.
-    pub(super) fn with_statics_kept(&self) -> Request {
-        let mut kept = self.clone();
-        let is_define = |it: &&mut String| it.starts_with("-D") || it.contains("-define-macro");
-        let headers = kept.headers.iter_mut().map(|it| &mut it.1);
-        let texts = Vec::from_iter(headers.chain(kept.options.iter_mut().filter(is_define)));
-        if !self.headers.is_empty() {
-            let plain = Vec::from_iter(texts.iter().map(|it| it.as_str()));
-            for (marked, text) in keep_statics(&plain, &[&self.source]).into_iter().zip(texts) {
-                *text = marked;
-            }
-        }
-        kept
     }
 
     /// The same, for less work, if its headers have kernels that nothing names. It may fail to compile.

@@ -3,17 +3,17 @@
 //! Functions from PTX become part of the kernel's own PTX, so NVRTC must know their instructions.
 
 use super::module::{ForeignBindings, Home, Mirror, is_state, variable_in};
+use super::together::{self, Called};
 use super::{Foreign, binary, registry, select, source};
 use crate::backend::Place;
 use crate::compile::nvrtc::{Platform, Request, Target};
 use crate::host::kernel::InModule;
 use crate::{Device, Error, ErrorKind, Kernel, Result};
 use chevrons_codegen::foreign::demangle::demangle;
-use chevrons_codegen::foreign::image::{Export, ptx};
+use chevrons_codegen::foreign::image::ptx;
 use chevrons_codegen::foreign::source::{Glue, Linker, ptx_prefix};
 use chevrons_codegen::foreign::{Declaration, File, Format, Role};
 use std::cell::LazyCell;
-use std::collections::HashSet;
 
 /// The functions from one file, each with its number among all that the kernel calls.
 type Group<'a> = (&'static File, Vec<(usize, &'a Declaration)>);
@@ -33,62 +33,44 @@ fn by_file(declarations: &[Declaration]) -> Vec<Group<'_>> {
     groups
 }
 
-fn glue_of<'a>(functions: &[(usize, &'a Declaration)]) -> Vec<Glue<'a>> {
-    Vec::from_iter(
-        functions
-            .iter()
-            .map(|&(number, declaration)| Glue::new(declaration, number)),
-    )
-}
-
-/// Each source file, with the names of the variables that it has when it is compiled alone. The only one needs none.
-fn sources(groups: &[Group<'_>], target: Target) -> Result<Vec<(&'static File, Vec<String>)>> {
-    let all = Vec::from_iter(groups.iter().filter(|it| it.0.format == Format::Source));
-    let with_names = |(file, functions): &&Group<'_>| {
-        if all.len() == 1 {
-            return Ok((*file, Vec::new()));
-        }
-        let build = source::bind(&mut glue_of(functions), target)?;
-        let exports =
-            ptx::exports(&build.output.compiled.ptx).map_err(|why| binary::invalid(file, why))?;
-        let names = exports
-            .iter()
-            .filter(|it| is_state(it))
-            .map(|it| it.demangled.path.to_string());
-        Ok((*file, names.collect()))
+/// Checks the declarations from each source file.
+fn sources<'a>(groups: &[Group<'a>], target: Target) -> Result<Vec<Called<'a>>> {
+    let bind = |(file, functions): &Group<'a>| {
+        let mut glue = Vec::from_iter(functions.iter().map(|&(number, it)| Glue::new(it, number)));
+        let build = source::bind(&mut glue, target)?;
+        (functions.iter()).try_for_each(|(_, declaration)| build.bound(declaration).map(drop))?;
+        Ok((*file, glue))
     };
-    all.iter().map(with_names).collect()
+    let sources = groups.iter().filter(|it| it.0.format == Format::Source);
+    sources.map(bind).collect()
 }
 
 /// Checks each declaration, and gathers the code.
-fn gather(declarations: &[Declaration], target: Target) -> Result<Linker> {
-    let mut linker = Linker::default();
-    for (file, functions) in by_file(declarations) {
-        if file.format == Format::Source {
-            let mut glue = glue_of(&functions);
-            let build = source::bind(&mut glue, target)?;
-            functions
-                .iter()
-                .try_for_each(|(_, declaration)| build.bound(declaration).map(drop))?;
-            linker
-                .add_source(file, &Vec::from_iter(&glue))
-                .map_err(|why| Error::new(ErrorKind::Refused, why))?;
-        } else {
-            let image = binary::first_image(file)?;
-            let bound = functions.iter().map(|&(number, declaration)| {
-                Ok((number, declaration, select(declaration, &image.exports)?))
-            });
-            let bound = bound.collect::<Result<Vec<_>>>()?;
-            linker
-                .add_ptx(image.ptx(), &bound)
-                .map_err(|why| binary::invalid(file, why))?;
-        }
+fn gather(kernel: &str, declarations: &[Declaration], target: Target) -> Result<Linker> {
+    let groups = by_file(declarations);
+    let sources = sources(&groups, target)?;
+    let mut linker = together::linker(&sources)?;
+    together::check(kernel, &sources, target)?;
+    for (file, functions) in groups.iter().filter(|it| it.0.format != Format::Source) {
+        let image = binary::first_image(file)?;
+        let bound = functions.iter().map(|&(number, declaration)| {
+            Ok((number, declaration, select(declaration, &image.exports)?))
+        });
+        let bound = bound.collect::<Result<Vec<_>>>()?;
+        linker
+            .add_ptx(image.ptx(), &bound)
+            .map_err(|why| binary::invalid(file, why))?;
     }
     Ok(linker)
 }
 
 pub(super) fn check(declaration: &Declaration, target: Target) -> Result<()> {
-    gather(std::slice::from_ref(declaration), target).map(drop)
+    gather(
+        declaration.item.name,
+        std::slice::from_ref(declaration),
+        target,
+    )
+    .map(drop)
 }
 
 /// Adds the foreign functions that a kernel calls to the request that compiles it.
@@ -96,7 +78,7 @@ pub(crate) fn link(request: Request, called: &[Declaration], target: Target) -> 
     if called.is_empty() {
         return Ok(request);
     }
-    let mut unit = gather(called, target)?.finish(&request.source, &request.name);
+    let mut unit = gather(&request.label, called, target)?.finish(&request.source, &request.name);
     unit.nvrtc_options(&Vec::from_iter(request.options.iter().map(String::as_str)));
     Ok(source::request(&request.label, request.name, unit))
 }
@@ -118,15 +100,54 @@ pub(super) fn load(
         .filter(|statement| statement.defines);
 
     let (mut bindings, groups) = (ForeignBindings::default(), by_file(&kernel.code()?.foreign));
-    let sources = LazyCell::new(|| sources(&groups, Target::Gpu(platform)));
+    let sources = Vec::from_iter(
+        groups
+            .iter()
+            .map(|it| it.0)
+            .filter(|it| it.format == Format::Source),
+    );
+    let variables = LazyCell::new(|| {
+        let target = Target::Gpu(platform);
+        together::check(kernel.path(), &self::sources(&groups, target)?, target)
+    });
+    let own = program.own_symbols();
     for statement in reached.filter(|statement| is_state(&statement.export)) {
         let export = &statement.export;
-        let Some((file, name)) = origin(export, &groups, sources.as_ref().map_err(Error::clone)?)
-        else {
+        let mut name = export.demangled.path.to_string();
+        let from_ptx = groups.iter().find_map(|(file, functions)| {
+            Some((
+                *file,
+                export.symbol.strip_prefix(&ptx_prefix(functions[0].0))?,
+            ))
+        });
+        let files = match from_ptx {
+            Some((file, symbol)) => {
+                name = demangle(symbol).path.to_string();
+                vec![file]
+            }
+            None if own.contains(&name) || name.starts_with("chevrons::") => continue,
+            None if sources.len() < 2 => sources.clone(),
+            None => {
+                let each = sources
+                    .iter()
+                    .zip(variables.as_ref().map_err(Error::clone)?);
+                each.filter(|it| it.1.contains(&name))
+                    .map(|it| *it.0)
+                    .collect()
+            }
+        };
+        let writable = !export.constant && outline.may_write(&export.symbol);
+        let [file] = files[..] else {
+            for file in files {
+                if writable || Home::of(file, device).may_change(&name)? {
+                    let why = "another of the files that it calls into has that variable too, and the kernel \
+                        would have one for both. Call them from different kernels, or through one file";
+                    return Err(unshareable(kernel, file, &name, why));
+                }
+            }
             continue;
         };
         let home = Home::of(file, device);
-        let writable = !export.constant && outline.may_write(&export.symbol);
         // An address means something only in its own module, so each keeps its own such table.
         if outline.holds_addresses(statement) {
             if writable || home.may_change(&name)? {
@@ -144,10 +165,7 @@ pub(super) fn load(
         let (copy, bytes) = variable_in(loaded.module, &export.symbol)?;
         let (address, at_home) = home.locate(&name, (copy, bytes))?;
         if at_home != bytes {
-            let why = format!(
-                "it has {bytes} bytes there and {at_home} elsewhere. The files that one kernel calls into are \
-                 compiled together, so see that none has a macro that changes another"
-            );
+            let why = format!("it has {bytes} bytes there, but {at_home} elsewhere");
             return Err(unshareable(kernel, file, &name, &why));
         }
         let place = |address| Place {
@@ -182,44 +200,4 @@ fn unshareable(kernel: &Kernel, file: &File, name: &str, why: &str) -> Error {
         file.name
     );
     Error::new(ErrorKind::Refused, message)
-}
-
-/// The file that a variable of a linked kernel comes from, and its name there.
-fn origin(
-    export: &Export,
-    groups: &[Group<'_>],
-    sources: &[(&'static File, Vec<String>)],
-) -> Option<(&'static File, String)> {
-    let from_ptx = groups.iter().find_map(|(file, functions)| {
-        let symbol = export.symbol.strip_prefix(&ptx_prefix(functions[0].0))?;
-        Some((*file, demangle(symbol).path.to_string()))
-    });
-    let name = export.demangled.path.to_string();
-    if from_ptx.is_some() || name.starts_with("chevrons") {
-        return from_ptx;
-    }
-    if let [(file, _)] = sources {
-        return Some((file, name));
-    }
-    // Source files share a translation unit, in which a name has only one definition.
-    let word = export.demangled.path.name();
-    // That of a function's static variable stays mangled, with the function's name and its own inside.
-    let is_part = |part: &str| match word.starts_with("_ZZ") {
-        true => !part.is_empty() && word.contains(&format!("{}{part}", part.len())),
-        false => part == word,
-    };
-    let mentions = |file: &File| {
-        let texts = [file.source()]
-            .into_iter()
-            .chain(file.headers.iter().map(|header| header.1));
-        let words =
-            texts.flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'));
-        HashSet::<_>::from_iter(words.filter(|it| is_part(it))).len()
-    };
-    // A file alone lacks the variables of templates that only the call instantiates.
-    let best = sources
-        .iter()
-        .rev()
-        .max_by_key(|(file, names)| (names.contains(&name), mentions(file)))?;
-    Some((best.0, name))
 }

@@ -9,6 +9,7 @@ mod module;
 mod nvcc;
 mod registry;
 mod source;
+mod together;
 mod toolkit;
 mod variable;
 

@@ -3,6 +3,3 @@ __device__ int namesake(int anonymous, int kept) {
     int in_plain = anonymous, in_static = kept;
     return in_plain * in_static;
 }
-
-// This reaches resized.cu in a kernel that calls into both.
-#define COUNTS 8

@@ -10,7 +10,7 @@
 #define LACKS(header) !__has_include(header)
 #define HAS_ANOTHER (!LACKS("chain.cu"))
 #if __has_include("program.cuh") && HAS_ANOTHER && \
-    !LACKS("many.cu") && LACKS(<absent.cuh>)
+    !LACKS("many.cu") && LACKS(<absent.cuh>) && __has_include(<stdio.h>) && !LACKS(<cuda_fp16.h>)
 #define HAS_ITS_HEADER 1
 #else
 #define HAS_ITS_HEADER 0
