@@ -125,11 +125,27 @@ fn first_within(outline: &str) -> &str {
 
 /// A constant's likeliest type, whether it is below zero, and its distance from that.
 fn constant(name: &str) -> Option<(Builtin, bool, u128)> {
+    if let Some((ty, end @ ("MIN" | "MAX"))) = name.split_once("::") {
+        let bits: u32 = ty
+            .strip_prefix(['i', 'u'])?
+            .replace("size", "64")
+            .parse()
+            .ok()?;
+        let most =
+            u128::MAX.checked_shr(128u32.checked_sub(bits)? + u32::from(ty.starts_with('i')))?;
+        return Some((
+            builtin(ty)?,
+            end == "MIN",
+            most.wrapping_add((end == "MIN").into()),
+        ));
+    }
     let letter = || {
-        name.strip_prefix('\'')?
-            .strip_suffix('\'')?
-            .parse::<char>()
-            .ok()
+        let text = name.strip_prefix('\'')?.strip_suffix('\'')?;
+        if let Some(digits) = text.strip_prefix("\\u{") {
+            return char::from_u32(u32::from_str_radix(digits.strip_suffix('}')?, 16).ok()?);
+        }
+        let mut escaped = "\0\t\n\r'\"\\".chars();
+        (escaped.find(|it| it.escape_debug().eq(text.chars()))).or(text.parse().ok())
     };
     (name
         .parse()

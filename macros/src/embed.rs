@@ -130,10 +130,6 @@ pub fn once() -> TokenStream {
 /// among themselves, only the function that was called first says anything.
 fn text(refusal: &Refusal) -> String {
     let is_entry = |it: &Call| it.function.contains("chevrons::device::entry::Entry");
-    let is_library = |it: &Call| {
-        ["chevrons", "core", "alloc", "std"].contains(&&*it.home)
-            || it.location.file.starts_with("/rustc/")
-    };
     let calls = &refusal.calls[refusal
         .calls
         .iter()
@@ -142,7 +138,7 @@ fn text(refusal: &Refusal) -> String {
     let (own, rest) = calls.split_at(
         calls
             .iter()
-            .rposition(|it| !is_library(it))
+            .rposition(|it| !it.is_librarys())
             .map_or(0, |at| at + 1),
     );
     let mut text = refusal.message.clone();

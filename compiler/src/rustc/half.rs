@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 pub const CRATE: &str = "half";
 
 const PORTABLE_FROM_F64: &str = "half::binary16::arch::f64_to_f16_fallback";
+const FOR_EACH_OF_A_SLICE: &str = "half::binary16::arch::slice_fallback";
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Format {
@@ -92,13 +93,19 @@ pub fn recognise(symbol: &str) -> Option<(Format, Operation)> {
 /// Like [`recognise`], for a call from the function that the line tables name as `caller`.
 ///
 /// In an optimised library rustc has already inlined `f16::from_f64`, and left a call of the portable
-/// code for hosts that lack the instructions. `from_f64_const` calls the same code, on every host.
+/// code for hosts that lack the instructions. So has the conversion of a slice in any build. `from_f64_const`
+/// calls the same code, on every host.
 pub fn recognise_call(
     symbol: &str,
     caller: impl FnOnce() -> Option<String>,
 ) -> Option<(Format, Operation)> {
     match path(symbol)?.as_str() {
-        PORTABLE_FROM_F64 => recognise(&caller()?),
+        PORTABLE_FROM_F64 => match caller()? {
+            it if path(&it)?.starts_with(FOR_EACH_OF_A_SLICE) => {
+                Some((Format::F16, Operation::FromF64))
+            }
+            it => recognise(&it),
+        },
         _ => recognise(symbol),
     }
 }
@@ -144,10 +151,16 @@ fn function(name: &str) -> Option<Operation> {
 /// [`Operation::FromF64`]. The host is taken to have them.
 pub fn double<'a>(symbols: impl Iterator<Item = &'a str>) -> Option<Double> {
     let mut paths = symbols.filter_map(path);
-    paths.find_map(|it| match it.strip_prefix("half::binary16::arch::")? {
-        "x86::f32_to_f16_x86_f16c" => Some(Double::Twice),
-        "aarch64::f64_to_f16_fp16" => Some(Double::Once),
-        _ => None,
+    paths.find_map(|it| {
+        match it
+            .strip_prefix("half::binary16::arch::")?
+            .split_once("::")?
+            .0
+        {
+            "x86" => Some(Double::Twice),
+            "aarch64" => Some(Double::Once),
+            _ => None,
+        }
     })
 }
 
@@ -157,7 +170,9 @@ pub fn inlines_from_f64(text: &str) -> bool {
         let (header, rest) = rest.split_once('\n').unwrap_or_default();
         let body = rest.split("\n}").next().unwrap_or_default();
         let mut words = header.split(['@', '"', '(']);
-        let chooses = body.contains("f64_to_f16_fp16")
+        let chooses = ["f64_to_f16_fp16", "f64x4_to_f16x4", "f64x8_to_f16x8"]
+            .iter()
+            .any(|it| body.contains(it))
             || body.contains("f32_to_f16_x86_f16c") && body.contains("fptrunc");
         chooses && words.all(|it| recognise(it).is_none())
     })

@@ -60,6 +60,7 @@ template <class T> struct SliceMut {};
 template <class T, usize N> struct Array {};
 template <class A, class B> struct Tuple2 {};
 template <class T, usize D> struct View {};
+template <class A, class B, class C, class D> struct Tuple4 {};
 }
 namespace link::names {
 using namespace chevrons;
@@ -95,6 +96,18 @@ fn kernels_are_named_as_in_cpp_needs_nvrtc() {
         (
             kernel_of!(typed::<Patch<200, -1>>),
             "typed<link::names::Patch<200, -1>>",
+        ),
+        (
+            kernel_of!(
+                typed::<(
+                    Patch<255, { i64::MIN }>,
+                    Ring<u8, { i32::MAX }, '\n'>,
+                    Ring<u8, 0, '\''>,
+                    Ring<u8, 0, '\u{200b}'>
+                )>
+            ),
+            "typed<chevrons::Tuple4<link::names::Patch<255, -9223372036854775807ll - 1>, link::names::Ring<unsigned char, 2147483647, 10>, \
+             link::names::Ring<unsigned char, 0, 39>, link::names::Ring<unsigned char, 0, 8203>>>",
         ),
         (kernel_of!(größe), "gr_U00F6__U00DF_e"),
     ];

@@ -57,3 +57,32 @@ fn a_method_that_never_returns_is_not_taken_for_a_panic_of_core() {
         Ok(())
     });
 }
+
+#[test]
+fn another_crates_method_on_a_type_of_std_does_no_input_or_output() {
+    fn code(x: u32) -> u32 {
+        chevrons_elsewhere::Code::code(&std::io::ErrorKind::NotFound, x)
+    }
+    agrees!(code, u32 => u32, [1, 7]);
+}
+
+#[test]
+fn a_generic_function_is_found_in_another_crates_dead_branch() {
+    fn triple(x: u8) -> u32 {
+        chevrons_elsewhere::triple(x)
+    }
+    agrees!(triple, u8 => u32, [1, 200]);
+}
+
+#[test]
+fn an_assertion_shows_its_values_though_another_crate_has_one_like_it() {
+    #[kernel]
+    fn asserts(x: i16) {
+        assert_eq!(x, 4);
+    }
+    on_each_device(|| {
+        launch!(asserts<<<1, 1>>>(-3))?;
+        assert_error(Device::current()?.synchronize(), &["left: -3", "right: 4"]);
+        Ok(())
+    });
+}

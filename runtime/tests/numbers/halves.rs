@@ -101,6 +101,13 @@ table! {
     (f16::from_f32(a as f32), f16::from_f32_const(a as f32)),
     (bf16::from_f32(a as f32), bf16::from_f32_const(a as f32)),
     (f16::from_f64(a), f16::from_f64_const(a)), (bf16::from_f64(a), bf16::from_f64_const(a)),
+    as_a_slice(a),
+}
+
+fn as_a_slice(a: f64) -> f16 {
+    let mut narrow = [f16::ZERO];
+    half::slice::HalfFloatSliceExt::convert_from_f64_slice(&mut narrow[..], &[a]);
+    narrow[0]
 }
 
 /// Only the assembler checks the inline PTX of the conversions. It needs NVRTC, but no driver.

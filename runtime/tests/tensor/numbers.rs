@@ -144,7 +144,7 @@ mod fp8 {
             let mut out = Buffer::zeroed(x.len())?;
             launch!(converts<<<over(x.len())>>>(Buffer::from_slice(&x)?.each(), out.each_mut()))?;
             for (x, got) in x.into_iter().zip(out.to_vec()?) {
-                assert!(if x.is_nan() { got.2.is_nan() && got.3.is_nan() } else { got == round_trip(x) }, "{x:e} gives {got:?}");
+                assert!(if x.is_nan() { F8E4M3::from_bits(got.0).is_nan() && F8E5M2::from_bits(got.1).is_nan() && got.2.is_nan() && got.3.is_nan() } else { got == round_trip(x) }, "{x:e} gives {got:?}");
             }
         }
     }

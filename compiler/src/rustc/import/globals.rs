@@ -1,9 +1,12 @@
 //! What each global symbol stands for: a function, constant bytes, or a reason to refuse.
 
+use super::host_only::crates_in;
 use super::{Importer, Key, Problem, Source, body};
 use crate::ir::*;
 use crate::rustc::llvm::{Global, Text, Ty, Val};
 use crate::rustc::{MARKED_STATIC, VARIABLE};
+
+const STANDARD: [&str; 3] = ["core", "alloc", "std"];
 
 /// The most bytes of one constant.
 const LARGEST: u64 = 1 << 30;
@@ -68,9 +71,13 @@ impl<'a> Importer<'a> {
     pub(super) fn function(&mut self, text: usize, symbol: &'a str) -> FunctionId {
         let (definition, path) = (self.texts[text].functions[symbol], demangle(symbol));
         let home = Text::debug_node(definition.header).map(|it| self.texts[text].home(it));
-        let is_disguised = path.starts_with('<')
-            && home.is_some_and(|[it, _]| !["core", "alloc", "std"].contains(&&*it));
-        let problem = match forbidden(&path).filter(|_| !is_disguised) {
+        let is_disguised =
+            path.starts_with('<') && home.is_some_and(|[it, _]| !STANDARD.contains(&&*it));
+        // Only its definition can show where such a method was written.
+        let may_be_disguised = definition.body.is_none()
+            && path.starts_with('<')
+            && crates_in(&path).any(|it| !STANDARD.contains(&it));
+        let problem = match forbidden(&path).filter(|_| !is_disguised && !may_be_disguised) {
             Some(what) => Some(Problem::from(what)),
             None if definition.body.is_none() => Some(missing(format!("call `{path}`"), symbol)),
             None => None,

@@ -9,7 +9,7 @@ use super::globals::demangle;
 use super::{Importer, Key, Problem};
 use crate::ir::*;
 use crate::path::without_arguments;
-use crate::rustc::llvm::{Text, name};
+use crate::rustc::llvm::{Global, Text, name};
 use crate::scan::Scanner;
 use std::collections::HashSet;
 
@@ -118,7 +118,12 @@ impl<'a> Importer<'a> {
     }
 
     fn resolve(&mut self, (text, symbol): Key<'a>, problems: &mut Vec<Problem>) -> Option<Symbol> {
-        let is_librarys = |path: String| path.contains("::") && is_harmless(&path);
+        // What the first text defines is the program's own, even if that is called `half` or `alloc`.
+        let is_own = matches!(
+            self.texts[0].global(symbol),
+            Some(Ok(Global::Mutable(_) | Global::ThreadLocal))
+        );
+        let is_librarys = |path: String| path.contains("::") && is_harmless(&path) && !is_own;
         match self.address(text, symbol) {
             Ok(Operand::Address(symbol, _)) => return Some(symbol),
             Err(problem) if !is_librarys(demangle(symbol)) => problems.push(problem),

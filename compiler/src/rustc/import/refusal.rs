@@ -3,6 +3,7 @@
 use super::{Importer, globals};
 use crate::ir::{FunctionId, Location, Module};
 use crate::path::without_arguments;
+use crate::rustc::llvm::Frame;
 use std::collections::HashMap;
 use std::fmt;
 
@@ -29,6 +30,23 @@ pub struct Call {
     pub home: String,
     /// The line.
     pub location: Location,
+}
+
+impl Call {
+    /// Whether it is in `chevrons` or the standard library.
+    pub fn is_librarys(&self) -> bool {
+        ["chevrons", "core", "alloc", "std"].contains(&&*self.home)
+            || self.location.file.starts_with("/rustc/")
+    }
+
+    fn of(frame: Frame) -> Call {
+        let [home, _] = frame.home;
+        Call {
+            function: without_arguments(&globals::demangle(&frame.function)),
+            home,
+            location: frame.location,
+        }
+    }
 }
 
 impl Refusal {
@@ -76,18 +94,26 @@ impl Importer<'_> {
                     // Of the library's own calls, only the one that the user made says anything.
                     refusal.calls.drain(..refusal.calls.len().saturating_sub(1));
                 }
-                let (function, location) = (
-                    without_arguments(&globals::demangle(&frame.function)),
-                    frame.location,
-                );
-                let [home, _] = frame.home;
-                refusal.calls.push(Call {
-                    function,
-                    home,
-                    location,
-                });
+                refusal.calls.push(Call::of(frame));
             }
             id = callers[&id];
+        }
+        // An algorithm's kernel that is refused for a type has no line of the user's on the way, but it has a closure.
+        if refusal.location.is_none() && refusal.calls.iter().all(Call::is_librarys) {
+            let frames =
+                (self.lines.keys()).flat_map(|&(text, node)| self.texts[text].frames(node));
+            let calls = frames.map(|it| (!it.is_users(), Call::of(it)));
+            let own = calls.filter(|(_, it)| !it.is_librarys() && it.location.line > 0);
+            if let Some((is_elsewhere, call)) = own.min_by_key(|(is_elsewhere, it)| {
+                (
+                    *is_elsewhere,
+                    !it.function.contains("{closure"),
+                    it.location.to_string(),
+                )
+            }) {
+                refusal.location = (!is_elsewhere).then(|| call.location.clone());
+                refusal.calls = vec![call];
+            }
         }
         refusal.calls.reverse();
         Some(refusal)

@@ -67,6 +67,57 @@ impl<'a> Text<'a> {
         [(); 2].map(|()| names.next().flatten().unwrap_or_default())
     }
 
+    /// Whether a function was written in the user's workspace, whose files alone have relative paths.
+    pub fn is_in_workspace(&self, node: &str) -> bool {
+        (self.file(node)).is_some_and(|it| !Path::new(&it).has_root())
+    }
+
+    /// The type that `assert_eq!` or `assert_ne!` compares at a location, if both sides have it.
+    pub fn asserted_type(&self, node: &str) -> Option<String> {
+        let sides = self.sides.get_or_init(|| {
+            let named = |name: &str| {
+                let start = format!("!DILocalVariable(name: \"{name}\"");
+                let found = self
+                    .metadata
+                    .iter()
+                    .filter(|it| it.1.trim_start().starts_with(&start));
+                let typed =
+                    |(it, _): (&&str, _)| Some((self.block_of(it)?, self.link(it, "type")?));
+                found.filter_map(typed).collect()
+            };
+            [named("left_val"), named("right_val")]
+        });
+        let scopes = successors(self.link(node, "scope"), |it| self.link(it, "scope"));
+        let scope = scopes.take(1000).find(|it| sides[0].contains_key(it))?;
+        let ty = sides[0]
+            .get(scope)
+            .filter(|it| sides[1].get(scope) == Some(it))?;
+        Some(self.string(ty, "name")?.strip_prefix('&')?.to_owned())
+    }
+
+    /// A variable's scope, past the nodes that only give it the file of a macro's caller.
+    fn block_of(&self, variable: &str) -> Option<&'a str> {
+        let scopes = successors(self.link(variable, "scope"), |it| self.link(it, "scope"));
+        scopes
+            .take(1000)
+            .find(|it| self.field(it, "discriminator").is_none())
+    }
+
+    fn file(&self, scope: &str) -> Option<String> {
+        let file = self.link(scope, "file")?;
+        let (name, folder) = (
+            self.string(file, "filename")?,
+            self.string(file, "directory")?,
+        );
+        // A file is named from the folder that rustc ran in, which for `std` has been disguised.
+        Some(
+            match folder.starts_with("/rustc/") || self.is_foreign(&folder) {
+                true => Path::new(&folder).join(name).display().to_string(),
+                false => name,
+            },
+        )
+    }
+
     fn frame(&self, node: &str) -> Option<Frame> {
         let number = |name| self.field(node, name)?.number().ok();
         let scope = self.link(node, "scope")?;
@@ -74,18 +125,8 @@ impl<'a> Text<'a> {
         let function = scopes.take(1000).find_map(|scope| {
             (self.string(scope, "linkageName")).or_else(|| self.string(scope, "name"))
         })?;
-        let file = self.link(scope, "file")?;
-        let (name, folder) = (
-            self.string(file, "filename")?,
-            self.string(file, "directory")?,
-        );
-        // A file is named from the folder that rustc ran in, which for `std` has been disguised.
-        let is_elsewhere = folder.starts_with("/rustc/") || self.is_foreign(&folder);
         let location = Location {
-            file: match is_elsewhere {
-                true => Path::new(&folder).join(name).display().to_string(),
-                false => name,
-            },
+            file: self.file(scope)?,
             line: number("line").unwrap_or(0),
             column: number("column").unwrap_or(0),
         };

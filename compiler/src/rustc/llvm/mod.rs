@@ -8,6 +8,7 @@ mod type_names;
 mod types;
 mod values;
 
+pub use debug::Frame;
 pub use layouts::LayoutReader;
 pub use types::{Lane, Ty};
 pub use values::{Val, name};
@@ -27,6 +28,8 @@ pub struct Text<'a> {
     metadata: HashMap<&'a str, &'a str>,
     /// The folder that rustc ran in.
     home: OnceCell<Option<String>>,
+    /// The type of the left and of the right side of the assertion in each scope.
+    sides: OnceCell<[HashMap<&'a str, &'a str>; 2]>,
 }
 
 /// A function.

@@ -1,6 +1,6 @@
 //! Finds the libraries that define some symbols, and gathers their code.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
@@ -10,6 +10,7 @@ use super::cargo::Commands;
 use super::dep_info::DepInfo;
 use super::error::{At, Error, Result};
 use super::library::Library;
+use super::recompile::Level;
 use super::store::{digest, stamp};
 use super::{RealBuild, archive, link, opt, reach, recompile, this_crate};
 use crate::rustc::half;
@@ -45,8 +46,7 @@ fn gather(build: &RealBuild, symbols: &BTreeSet<String>, scratch: &Path) -> Resu
         standard: &standard,
         dependencies: &Library::dependencies(&build.arguments)?,
         commands: Commands::new(build),
-        taken: BTreeSet::new(),
-        modules: Vec::new(),
+        taken: BTreeMap::new(),
         not_recompiled: None,
     };
     code.add_owners(symbols.iter())?;
@@ -56,12 +56,12 @@ fn gather(build: &RealBuild, symbols: &BTreeSet<String>, scratch: &Path) -> Resu
     };
     loop {
         // `std` is slow to link and calls no dependency, so it waits for the last round.
-        let reached = link(&code.modules, false)?;
+        let reached = link(&code.modules(), false)?;
         let undefined = reached.undefined.iter();
         if !code.add_owners(undefined.filter(|symbol| is_followed(symbol)))? {
             code.check_rounding(&reached.text)?;
             return Ok(match needs_std {
-                true => link(&code.modules, true)?.text,
+                true => link(&code.modules(), true)?.text,
                 false => reached.text,
             });
         }
@@ -92,48 +92,57 @@ struct Code<'a> {
     standard: &'a [Library],
     dependencies: &'a [Library],
     commands: Commands<'a>,
-    taken: BTreeSet<&'a Path>,
-    modules: Vec<Vec<u8>>,
+    taken: BTreeMap<&'a Path, (Level, Vec<Vec<u8>>)>,
     /// A library whose own bitcode is among the modules.
     not_recompiled: Option<String>,
 }
 
 impl Code<'_> {
-    /// Adds the dependencies that define `symbols`, and says whether any is new.
+    fn modules(&self) -> Vec<Vec<u8>> {
+        Vec::from_iter(self.taken.values().flat_map(|it| it.1.iter().cloned()))
+    }
+
+    /// Adds the dependencies that define `symbols`, which the modules so far lack, and says whether any changed.
     fn add_owners<'s>(&mut self, symbols: impl Iterator<Item = &'s String>) -> Result<bool> {
-        let before = self.taken.len();
+        let mut added = BTreeSet::new();
         for symbol in symbols {
             if owner(self.standard, symbol)?.is_none()
                 && let Some(library) = owner(self.dependencies, symbol)?
-                && self.taken.insert(&library.rlib)
+                && !added.contains(&library.rlib)
             {
-                self.add(library, symbol)?;
+                let level = match self.taken.get(&*library.rlib) {
+                    None => Level::Usual,
+                    Some((Level::Usual, _)) => Level::Original,
+                    Some((Level::Original, _)) => continue,
+                };
+                let modules = self.compile(library, level, symbol)?;
+                self.taken.insert(&library.rlib, (level, modules));
+                added.insert(&library.rlib);
             }
         }
-        Ok(self.taken.len() > before)
+        Ok(!added.is_empty())
     }
 
     /// An rlib's own bitcode was optimised for the host, so it is the last resort.
-    fn add(&mut self, library: &Library, symbol: &str) -> Result<()> {
+    fn compile(&mut self, library: &Library, level: Level, symbol: &str) -> Result<Vec<Vec<u8>>> {
         let unknown = |reason| Error::UnknownCommand {
             library: library.name().to_owned(),
             item: format!("{:#}", demangle(symbol)),
             reason,
         };
         let command = |scratch: &Path| self.commands.of(library, scratch)?.map_err(unknown);
-        match recompile::bitcode(self.build, library, command) {
-            Ok(module) => self.modules.push(module),
+        match recompile::bitcode(self.build, library, level, command) {
+            Ok(module) => Ok(vec![module]),
             Err(error @ Error::UnknownCommand { .. }) => {
                 let objects = archive::rust_objects(&library.rlib).at(&library.rlib)?;
                 if !objects.iter().all(|object| has_bitcode(object)) {
                     return Err(error);
                 }
-                self.modules.extend(objects);
                 self.not_recompiled = Some(library.name().to_owned());
+                Ok(objects)
             }
-            Err(error) => return Err(error),
+            Err(error) => Err(error),
         }
-        Ok(())
     }
 
     /// In an rlib's own bitcode LLVM has left no call that could be made to round as the host does.

@@ -12,11 +12,22 @@ use super::store::{Slot, stamp};
 use super::{RealBuild, kept_calls, mirror, probe, process};
 use crate::rustc::{flags, half};
 
+/// How much rustc may optimise a dependency before LLVM has it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Level {
+    /// As much as it does the crate at hand.
+    Usual,
+    /// As much as in the real build. A crate shares each instance of an `#[inline(never)]` generic function that it
+    /// has, even in a branch that optimising would remove.
+    Original,
+}
+
 /// The whole of `library`, so that it serves every crate and every later edit of one.
 /// `command` is asked how cargo compiled it, and is given a folder to work in.
 pub fn bitcode(
     build: &RealBuild,
     library: &Library,
+    level: Level,
     command: impl FnOnce(&Path) -> Result<Invocation>,
 ) -> Result<Vec<u8>> {
     let inputs = (
@@ -25,8 +36,12 @@ pub fn bitcode(
         probe::probe_definition(),
     );
     let slot = build.store.slot(&format!("libraries/{}", library.unit()))?;
-    let file = slot.cached(inputs, "crate.bc", |scratch| {
-        compile(build, library, command(scratch)?, &slot, scratch)
+    let name = match level {
+        Level::Usual => "crate.bc",
+        Level::Original => "original.bc",
+    };
+    let file = slot.cached(inputs, name, |scratch| {
+        compile(build, library, level, command(scratch)?, &slot, scratch)
     })?;
     fs::read(&file).at(&file)
 }
@@ -34,6 +49,7 @@ pub fn bitcode(
 fn compile(
     build: &RealBuild,
     library: &Library,
+    level: Level,
     original: Invocation,
     slot: &Slot,
     scratch: &Path,
@@ -43,7 +59,7 @@ fn compile(
         (original.arguments.clone().without(&["", "--crate-type"])).repeated(),
         mirror::with_probe(&original, &read.files, &scratch.join("src"))?,
         flags::optimisation(),
-        vec![same_exports(&original.arguments, slot)],
+        same_exports(&original.arguments, level, slot),
         vec![
             format!(
                 "-Cllvm-args=-internalize-public-api-list={}",
@@ -84,16 +100,19 @@ fn compile(
     Ok(output("bc"))
 }
 
-/// An option under which rustc exports the functions that the real rlib does.
+/// The options under which rustc exports the functions that the real rlib does.
 ///
 /// It leaves small functions to be inlined by their callers, unless it is incremental or does not
-/// optimise. Level 0 itself would not do: it borrows generic instances from other crates, each of
+/// optimise. Level 0 itself is a last resort: it borrows generic instances from other crates, each of
 /// which would have to be compiled again too.
-fn same_exports(original: &Arguments, slot: &Slot) -> String {
+fn same_exports(original: &Arguments, level: Level, slot: &Slot) -> Vec<String> {
     let was_incremental = original.has("-Cincremental");
     let exports_all = was_incremental || original.opt_level() == "0";
-    let incremental = slot.incremental(was_incremental).filter(|_| exports_all);
-    incremental.unwrap_or(format!("-Copt-level={}", original.opt_level()))
+    let is_kept = was_incremental && level == Level::Usual;
+    let incremental = slot.incremental(is_kept).filter(|_| exports_all);
+    let as_it_was = (incremental.is_none() || level == Level::Original)
+        .then(|| format!("-Copt-level={}", original.opt_level()));
+    incremental.into_iter().chain(as_it_was).collect()
 }
 
 /// LLVM's glob patterns for every name except `name`.

@@ -92,3 +92,28 @@ static SHOWN: Global<u64> = Global::new(12);
 pub fn count() {
     TALLY.set(TALLY.get() + *STEP);
 }
+
+pub trait Code {
+    fn code(&self, x: u32) -> u32;
+}
+
+impl Code for std::io::ErrorKind {
+    #[inline(never)]
+    fn code(&self, x: u32) -> u32 {
+        x + 2
+    }
+}
+
+#[inline(never)]
+pub fn triple<T: Into<u32>>(x: T) -> u32 {
+    3 * x.into()
+}
+
+/// Nothing calls it. But a debug build has the generic functions that it names, and other crates call those.
+pub fn lends_instances(a: i16, b: i16) {
+    let level = 1;
+    if level > 2 {
+        triple(0u8);
+    }
+    assert_eq!(a, b);
+}

@@ -2,8 +2,8 @@
 
 use super::{Body, Step, Typed, flags, types};
 use crate::ir::*;
-use crate::rustc::half;
-use crate::rustc::llvm::{Lane, Ty, Val, alignment};
+use crate::rustc::half::{self, Format};
+use crate::rustc::llvm::{Lane, Text, Ty, Val, alignment};
 use crate::scan::Scanner;
 
 /// The calls that only inform LLVM.
@@ -70,10 +70,22 @@ impl<'a> Body<'_, 'a> {
         }
         Ok(match callee {
             Operand::Address(Symbol::Function(id), 0) => {
+                self.complete_assertion(id);
                 self.call_function(id, &operands[1..], &types(&results))
             }
             _ => self.emit(Op::CallIndirect, &operands, &types(&results)),
         })
+    }
+
+    /// rustc calls a dependency's instance of `assert_failed` if there is one, and a symbol in the older mangling
+    /// does not say for which type that is.
+    fn complete_assertion(&mut self, callee: FunctionId) {
+        let name = &mut self.importer.module.functions[callee].name;
+        if name == "core::panicking::assert_failed"
+            && let Some(ty) = self.node.and_then(|it| self.text.asserted_type(it))
+        {
+            *name += &format!("::<{ty}, _>");
+        }
     }
 
     pub(super) fn call_function(
@@ -130,10 +142,17 @@ impl<'a> Body<'_, 'a> {
         results: &[Lane],
     ) -> Step<Option<Vec<Operand>>> {
         let caller = || Some(self.text.frames(self.node?).next()?.function);
-        if let Some(function) = half::recognise_call(symbol, caller) {
+        let definition = self.text.functions.get(symbol);
+        // A program may well be called `float8`, and have such a type of its own.
+        let is_namesake = |format| {
+            let node = definition.and_then(|it| Text::debug_node(it.header));
+            matches!(format, Format::Fp8(_)) && node.is_some_and(|it| self.text.is_in_workspace(it))
+        };
+        if let Some(function) = half::recognise_call(symbol, caller).filter(|it| !is_namesake(it.0))
+        {
             return self.half(function, arguments, results);
         }
-        let is_defined = (self.text.functions.get(symbol)).is_some_and(|it| it.body.is_some());
+        let is_defined = definition.is_some_and(|it| it.body.is_some());
         match symbol.strip_prefix("llvm.") {
             Some(name) => self.llvm_intrinsic(name, arguments, results).map(Some),
             None if is_defined => Ok(None),

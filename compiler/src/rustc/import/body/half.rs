@@ -94,7 +94,14 @@ impl<'a> Body<'_, 'a> {
                     Operand::Constant(Type::F32, 0),
                 ];
                 let pair = self.one(Op::Intrinsic(Intrinsic::F32ToFp8x2), &operands, Type::I16);
-                return self.resize(pair, Type::I8, Cast::ZeroExtend);
+                let byte = self.resize(pair, Type::I8, Cast::ZeroExtend);
+                if exponent == 4 {
+                    return byte;
+                }
+                // The instruction's NaN is not the one that the crate's `is_nan` and comparisons know.
+                let [theirs, known] = [0x7f, 0x7e].map(|it| Operand::Constant(Type::I8, it));
+                let is_nan = self.compare(Compare::Eq, byte, theirs);
+                return self.select(is_nan, known, byte);
             }
         };
         self.one(Op::Intrinsic(op), &[a], Type::I16)

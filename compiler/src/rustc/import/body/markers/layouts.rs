@@ -12,7 +12,7 @@
 //! | `element` | Of any other view's elements | |
 
 use super::super::calls::Argument;
-use super::super::{Body, Step, refuse};
+use super::super::{Body, Step, Stop, refuse};
 use crate::ir::*;
 use crate::rustc::import::host_only::crates_in;
 use crate::rustc::llvm::{LayoutReader, Val};
@@ -93,7 +93,15 @@ impl<'a> Body<'_, 'a> {
                 let name = self.constant_slice::<1>(arguments.get(1..))?;
                 let name = String::from_utf8_lossy(name.as_flattened());
                 let place = format!("{name}{}", if role == "buffer" { "[_]" } else { "" });
-                self.check_addresses(id, &format!("take `{name}`"), &place)
+                match self.check_addresses(id, &format!("take `{name}`"), &place) {
+                    // The rest is still read, as it may have the only line of the user's.
+                    Err(Stop::Problem(problem)) => {
+                        let reason = self.importer.stand_in("", problem);
+                        self.call_function(reason, &[], &[]);
+                        Ok(())
+                    }
+                    other => other,
+                }
             }
             "variable" => {
                 let name = match arguments.get(1).map(|it| &it.value) {
