@@ -10,7 +10,7 @@ use crate::compile::nvrtc::{Platform, Request, Target};
 use crate::host::kernel::InModule;
 use crate::{Device, Error, ErrorKind, Kernel, Result};
 use chevrons_codegen::foreign::demangle::demangle;
-use chevrons_codegen::foreign::image::ptx;
+use chevrons_codegen::foreign::image::{Export, ptx};
 use chevrons_codegen::foreign::source::{Glue, Linker, ptx_prefix};
 use chevrons_codegen::foreign::{Declaration, File, Format, Role};
 use std::cell::LazyCell;
@@ -100,42 +100,21 @@ pub(super) fn load(
         .filter(|statement| statement.defines);
 
     let (mut bindings, groups) = (ForeignBindings::default(), by_file(&kernel.code()?.foreign));
-    let sources = Vec::from_iter(
-        groups
-            .iter()
-            .map(|it| it.0)
-            .filter(|it| it.format == Format::Source),
-    );
     let variables = LazyCell::new(|| {
         let target = Target::Gpu(platform);
         together::check(kernel.path(), &self::sources(&groups, target)?, target)
     });
     let own = program.own_symbols();
+    let is_own = |it: &Export| {
+        let name = it.demangled.path.to_string();
+        own.contains(&name) || name.starts_with("chevrons::")
+    };
     for statement in reached.filter(|statement| is_state(&statement.export)) {
         let export = &statement.export;
-        let mut name = export.demangled.path.to_string();
-        let from_ptx = groups.iter().find_map(|(file, functions)| {
-            Some((
-                *file,
-                export.symbol.strip_prefix(&ptx_prefix(functions[0].0))?,
-            ))
-        });
-        let files = match from_ptx {
-            Some((file, symbol)) => {
-                name = demangle(symbol).path.to_string();
-                vec![file]
-            }
-            None if own.contains(&name) || name.starts_with("chevrons::") => continue,
-            None if sources.len() < 2 => sources.clone(),
-            None => {
-                let each = sources
-                    .iter()
-                    .zip(variables.as_ref().map_err(Error::clone)?);
-                each.filter(|it| it.1.contains(&name))
-                    .map(|it| *it.0)
-                    .collect()
-            }
-        };
+        if is_own(export) {
+            continue;
+        }
+        let (name, files) = owners(export, &groups, || variables.clone())?;
         let writable = !export.constant && outline.may_write(&export.symbol);
         let [file] = files[..] else {
             for file in files {
@@ -191,6 +170,38 @@ pub(super) fn load(
         }
     }
     Ok((loaded, (!bindings.homes.is_empty()).then_some(bindings)))
+}
+
+/// The name in its own file of a variable of a linked kernel, and the files that it could be from.
+/// `variables` gives those of each source file, if there are several.
+fn owners(
+    export: &Export,
+    groups: &[Group<'_>],
+    variables: impl FnOnce() -> Result<Vec<Vec<String>>>,
+) -> Result<(String, Vec<&'static File>)> {
+    for (file, functions) in groups {
+        if let Some(symbol) = export.symbol.strip_prefix(&ptx_prefix(functions[0].0)) {
+            return Ok((demangle(symbol).path.to_string(), vec![file]));
+        }
+    }
+    let name = export.demangled.path.to_string();
+    let sources = groups
+        .iter()
+        .map(|it| it.0)
+        .filter(|it| it.format == Format::Source);
+    if sources.clone().count() < 2 {
+        return Ok((name, sources.collect()));
+    }
+    let users = sources.zip(variables()?).filter(|it| it.1.contains(&name));
+    let files = Vec::from_iter(users.map(|it| it.0));
+    if files.is_empty() {
+        let message = format!(
+            "cannot tell which source file has `{name}`, as it has another name when that is compiled alone; \
+             do not make its name from `__COUNTER__`"
+        );
+        return Err(Error::new(ErrorKind::Refused, message));
+    }
+    Ok((name, files))
 }
 
 fn unshareable(kernel: &Kernel, file: &File, name: &str, why: &str) -> Error {
