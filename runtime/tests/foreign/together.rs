@@ -23,6 +23,8 @@ macro_rules! pairs {
 pairs! {
     squares = narrow_square, wide_square;
     unfit_tiles = narrow_tile, wide_tile;
+    unfit_gains = narrow_gained, wide_gained;
+    unfit_cells = narrow_cell, wide_cell;
     ids = narrow_id, wide_id;
 }
 
@@ -46,6 +48,10 @@ fn but_not_one_that_means_something_else_in_each_needs_nvrtc() {
         "code from tests/foreign/files/together/wide.cu",
     ];
     assert_error(compiled, ErrorKind::Refused, &words);
+    let compiled = kernel_of!(unfit_gains).compile("sm_90");
+    assert_error(compiled, ErrorKind::Refused, &words);
+    let compiled = kernel_of!(unfit_cells).compile("sm_90");
+    assert_error(compiled, ErrorKind::Refused, &["`__shared__`", "own_cell"]);
 }
 
 #[test]

@@ -166,7 +166,11 @@ fn spellings(owner: &str, variant: &str) -> [String; 7] {
         String::from_utf8_lossy(&words.join(&b'_')).to_lowercase()
     };
     let own = snake_case(variant);
-    let prefixed = format!("{}_{own}", snake_case(owner));
+    // `OP_MAX` is as often the number of the others.
+    let prefixed = match &*own {
+        "max" => own.clone(),
+        _ => format!("{}_{own}", snake_case(owner)),
+    };
     [
         variant.into(),
         own.to_uppercase(),

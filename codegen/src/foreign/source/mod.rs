@@ -13,7 +13,7 @@ mod unused;
 pub use glue::Glue;
 pub use host_code::WithHostCode;
 pub use report::{Bound, Unbound};
-pub use statics::keep_statics;
+pub use statics::{is_declared_constant, keep_statics};
 pub use unused::leave_out_unused;
 
 use super::image::Export;
@@ -32,8 +32,8 @@ pub struct Unit {
     pub needs_toolkit: bool,
 }
 
-/// The option by which `promotion.cuh` renames `pow`, and what the log has if a file needs that.
-pub const RENAME_POW: (&str, &str) = ("-DCHEVRONS_RENAMES_POW", "function \"pow(const ");
+/// The option by which `promotion.cuh` renames `pow`, and what the log mostly has if a file needs that.
+pub const RENAME_POW: (&str, &str) = ("-DCHEVRONS_RENAMES_POW", "NeedsRenaming_");
 
 const OPTIONS: [&str; 3] = ["--std=c++17", "--device-int128", "--disable-warnings"];
 

@@ -47,13 +47,14 @@ impl Headers {
         for (name, text) in &request.headers {
             headers.scan(name.as_ref(), text);
         }
-        let is_nvidias =
+        let is_toolkit =
             |folder: &&PathBuf| TOOLKIT_NAMES.iter().any(|name| folder.join(name).exists());
-        let toolkit = request.include_folders.iter().filter(is_nvidias);
+        let toolkit = request.include_folders.iter().filter(is_toolkit);
         let toolkit: Vec<_> = toolkit.flat_map(|folder| folder.canonicalize()).collect();
         while let Some((name, near)) = headers.next_name() {
-            // NVRTC looks in memory first.
-            if request.headers.iter().any(|(known, _)| *known == name) {
+            // NVRTC looks in memory first, but a header on disk is made to find its neighbour.
+            let has_neighbour = near.is_absolute() && near.join(&name).is_file();
+            if !has_neighbour && request.headers.iter().any(|(known, _)| *known == name) {
                 continue;
             }
             let here = [near, PathBuf::new()];
@@ -141,7 +142,7 @@ impl Headers {
         let Some(path) = place(path) else {
             return self.untracked = true;
         };
-        if toolkit.iter().any(|folder| path.starts_with(folder)) {
+        if toolkit.iter().any(|folder| path.starts_with(folder)) && is_nvidias(&path) {
             self.reaches_toolkit = true;
         } else if !self.files.contains_key(&path) {
             let Some(bytes) = read(&path).filter(|_| self.files.len() < MOST_HEADERS) else {
@@ -170,6 +171,11 @@ impl Headers {
         let names = found.names.into_iter();
         self.pending.extend(names.map(|name| (name, near.into())));
     }
+}
+
+/// A folder such as conda's has the user's headers among the toolkit's.
+fn is_nvidias(header: &Path) -> bool {
+    read(header).is_none_or(|it| String::from_utf8_lossy(&it).contains("NVIDIA"))
 }
 
 /// The file's own name is kept, since a link's neighbours are not those of its target.
@@ -201,7 +207,10 @@ mod tests {
         };
         let path = |name: &str| root.join(name).display().to_string();
         write("mine/a.h", "#include \"../outside.h\"\n#include \"a.h\"");
-        write("toolkit/cub/cub.cuh", "#include CONFIGURATION");
+        write(
+            "toolkit/cub/cub.cuh",
+            "// By NVIDIA\n#include CONFIGURATION",
+        );
         let request = Request {
             source: "#include \"embedded.h\"".into(),
             headers: vec![(

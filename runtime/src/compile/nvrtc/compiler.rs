@@ -116,9 +116,19 @@ fn compile_with(
         .unwrap_or_else(|| library.compile(request, architecture))
     };
     match attempt(&request) {
-        Err(error) if error.to_string().contains(sign) => {
+        // Where `pow` is in a template's signature, the log says only that deduction failed.
+        Err(first)
+            if request.headers.iter().any(|it| it.1.contains("pow("))
+                || first.to_string().contains(sign) =>
+        {
             request.options.push(option.into());
-            attempt(&request)
+            attempt(&request).map_err(|second| {
+                if first.to_string().contains(sign) {
+                    second
+                } else {
+                    first
+                }
+            })
         }
         outcome => outcome,
     }

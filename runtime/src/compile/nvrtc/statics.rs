@@ -1,4 +1,7 @@
 //! Applies [`keep_statics`] to all that a compilation reads, but the toolkit's headers.
+//!
+//! Those on disk are then given to NVRTC as copies. So they are if one has a byte-order mark, or a neighbour with
+//! the name of a built-in header.
 
 use super::Request;
 use crate::compile::cache::Headers;
@@ -22,23 +25,27 @@ pub(super) fn keep(request: &Request) -> Request {
     let headers = kept.headers.iter_mut().map(|it| &mut it.1);
     let defines = kept.options.iter_mut().filter(is_define);
     keep_statics(&mut kept.source, headers.chain(defines));
-    if kept.headers.ends_with(&on_disk) {
-        kept.headers.truncate(request.headers.len());
-        return kept;
-    }
-    // The marked copies are in memory, where NVRTC knows a header only by the name in the `#include`.
-    for (number, (own, text)) in kept.headers.iter_mut().enumerate() {
-        let beside = Path::new(own)
-            .parent()
-            .filter(|_| number >= request.headers.len());
-        let Ok(rewritten) = rewrite_includes::<Infallible>(text, |name, quoted| {
-            let is_embedded = request.headers.iter().any(|it| it.0 == name);
-            let path = found.users_file(name, beside.filter(|_| quoted));
-            Ok(path
-                .filter(|_| !is_embedded)
-                .map(|it| format!("\"{}\"", it.display())))
+    let mut must_copy = !kept.headers.ends_with(&on_disk);
+    let mut copies = kept.headers.clone();
+    // NVRTC knows a header in memory only by the name in the `#include`, and prefers it to one on disk.
+    for (number, (own, text)) in copies.iter_mut().enumerate() {
+        let beside = Path::new(own).parent();
+        let beside = beside.filter(|_| number >= request.headers.len());
+        let plain = text.trim_start_matches('\u{feff}');
+        must_copy |= plain.len() < text.len();
+        let Ok(rewritten) = rewrite_includes::<Infallible>(plain, |name, quoted| {
+            let beside = beside.filter(|it| quoted && it.join(name).is_file());
+            let is_in_memory = request.headers.iter().any(|it| it.0 == name);
+            must_copy |= is_in_memory && beside.is_some();
+            let path = found.users_file(name, beside);
+            let path = path.filter(|_| !is_in_memory || beside.is_some());
+            Ok(path.map(|it| format!("\"{}\"", it.display())))
         });
         *text = rewritten;
+    }
+    match must_copy {
+        true => kept.headers = copies,
+        false => kept.headers.truncate(request.headers.len()),
     }
     kept
 }

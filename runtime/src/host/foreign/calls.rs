@@ -11,7 +11,7 @@ use crate::host::kernel::InModule;
 use crate::{Device, Error, ErrorKind, Kernel, Result};
 use chevrons_codegen::foreign::demangle::demangle;
 use chevrons_codegen::foreign::image::{Export, ptx};
-use chevrons_codegen::foreign::source::{Glue, Linker, ptx_prefix};
+use chevrons_codegen::foreign::source::{Glue, Linker, is_declared_constant, ptx_prefix};
 use chevrons_codegen::foreign::{Declaration, File, Format, Role};
 use std::cell::LazyCell;
 
@@ -118,7 +118,9 @@ pub(super) fn load(
         let writable = !export.constant && outline.may_write(&export.symbol);
         let [file] = files[..] else {
             for file in files {
-                if writable || Home::of(file, device).may_change(&name)? {
+                if !is_constant(export, file)
+                    && (writable || Home::of(file, device).may_change(&name)?)
+                {
                     let why = "another of the files that it calls into has that variable too, and the kernel \
                         would have one for both. Call them from different kernels, or through one file";
                     return Err(unshareable(kernel, file, &name, why));
@@ -202,6 +204,14 @@ fn owners(
         return Err(Error::new(ErrorKind::Refused, message));
     }
     Ok((name, files))
+}
+
+fn is_constant(variable: &Export, file: &File) -> bool {
+    // That of a function's static variable stays mangled, and ends in its own.
+    let name = variable.demangled.path.name();
+    let is_meant = |word: &str| name == word || name.ends_with(&format!("E{}{word}", word.len()));
+    let headers = file.headers.iter().map(|it| it.1);
+    is_declared_constant(headers.chain([file.source()]), is_meant)
 }
 
 fn unshareable(kernel: &Kernel, file: &File, name: &str, why: &str) -> Error {

@@ -13,3 +13,6 @@ static __device__ int2& operator+=(int2& a, int b) { a.x = elsewhere(b); return 
 enum Op { OP_ADD, OP_MAX_OF };
 enum class Order { ascending, descending };
 __global__ void choose(Op, Order) {}
+
+template <class A, class B> __device__ A remainder(A a, B b) { return a - b * floorf(a / b); }
+static_assert(sizeof(remainder(1.0f, 2)) == sizeof(float), "the file's own template wins");

@@ -24,6 +24,8 @@ pub struct Tokens<'a> {
     pub uses: HashMap<&'a str, Vec<usize>>,
     /// Macros and their parameters, which could stand for anything.
     pub unknown: HashSet<&'a str>,
+    /// The macros that have a `;`.
+    pub with_statements: HashSet<&'a str>,
     /// The macros that take arguments.
     like_functions: HashSet<&'a str>,
 }
@@ -41,6 +43,8 @@ impl<'a> Tokens<'a> {
                         let list = rest.iter().take_while(|it| has_list && it.1 != ")");
                         unit.unknown.extend(list.map(|it| it.1).chain([*name]));
                         unit.like_functions.extend(has_list.then_some(name));
+                        unit.with_statements
+                            .extend(rest.iter().any(|it| it.1 == ";").then_some(name));
                         3
                     }
                     [(_, "#"), ..] => line.len(),

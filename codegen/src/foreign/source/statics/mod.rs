@@ -31,6 +31,36 @@ pub fn keep_statics<'a>(source: &'a mut String, headers: impl Iterator<Item = &'
     }
 }
 
+/// Whether some texts declare a variable whose name `is_meant`, and always as a constant. PTX does not tell.
+pub fn is_declared_constant<'a>(
+    texts: impl Iterator<Item = &'a str>,
+    is_meant: impl Fn(&str) -> bool,
+) -> bool {
+    let unit = Tokens::of(texts);
+    let is_constant = |&at: &usize| {
+        let here = &unit.all[at];
+        let before = unit.all[..at]
+            .iter()
+            .rev()
+            .take_while(|it| it.is_beside(here) && !";{})".contains(it.text));
+        let words = unit.statement(here, at - before.count());
+        let head = words.split(|it| *it == here.text).next()?;
+        let is_type =
+            |it: &&str| it.starts_with(is_in_word) && *it != "return" || "*<>:".contains(it);
+        let declares = !head.is_empty()
+            && head.iter().all(is_type)
+            && ["[", "=", "{", ";"].contains(words.get(head.len() + 1)?);
+        declares.then(|| unit.shows_constant(&words))
+    };
+    let uses = unit
+        .uses
+        .iter()
+        .filter(|it| is_meant(it.0))
+        .flat_map(|it| it.1);
+    let mut verdicts = uses.filter_map(is_constant).peekable();
+    verdicts.peek().is_some() && verdicts.all(|it| it)
+}
+
 impl Tokens<'_> {
     /// Whether the `static` at `index` starts no variable that can change, wherever macros take it.
     fn is_harmless(&self, index: usize) -> bool {
@@ -64,15 +94,22 @@ impl Tokens<'_> {
 
     /// Whether this start of a declaration shows it to be a function's or a constant's.
     fn shows_harmless(&self, words: &[&str]) -> bool {
+        let mut leading = words.iter().take_while(|it| it.starts_with(is_in_word));
+        // A macro may have ended the statement, and then a block can follow.
+        let mut head = words.iter().take_while(|it| **it != "{");
+        let has_ended = head.any(|it| self.with_statements.contains(it));
+        leading.any(|it| matches!(*it, "__shared__" | "__constant__" | "__global__"))
+            || is_function(words) && !has_ended
+            || self.is_prototype(words)
+            || self.shows_constant(words)
+    }
+
+    fn shows_constant(&self, words: &[&str]) -> bool {
         let leading = words.iter().take_while(|it| it.starts_with(is_in_word));
         let leads = |word: &str| leading.clone().any(|it| *it == word);
-        if leads("__shared__") || leads("__constant__") || leads("__global__") {
-            return true;
-        }
         let may_have_mutable =
             self.uses.contains_key("mutable") && !leading.clone().any(|it| NUMBERS.contains(it));
-        let is_constant = leads("constexpr") || self.is_constant(words, leads("const"));
-        is_function(words) || self.is_prototype(words) || is_constant && !may_have_mutable
+        (leads("constexpr") || self.is_constant(words, leads("const"))) && !may_have_mutable
     }
 
     /// `static int count(START);` looks the same, but then no function of that name is defined.
@@ -160,7 +197,7 @@ const NUMBERS: [&str; 9] = [
 
 #[cfg(test)]
 mod tests {
-    use super::{KEPT, keep_statics};
+    use super::{KEPT, is_declared_constant, keep_statics};
 
     /// An `@` stands for each mark.
     fn check(marked: &[&str]) {
@@ -172,6 +209,7 @@ mod tests {
 
     const VARIABLES: &str = r#"
         #define POINTER char*
+        #define DECLARE(name) int name;
         #define COUNT(name) static@ unsigned \
             name;
         __device__ void f() {
@@ -180,6 +218,7 @@ mod tests {
             static@ Array<1 << 4> j; static@ Box<const int> k; static@ VECTOR(int) l; static@ int NAME(m){0};
             static@ const POINTER n = 0; static@ const int o = 1, *p; static@ struct __align__(8) { int q; } r;
             static@ int* const t = nullptr, u = 1; static@ __device__ F v(START); if (v(1)) { return; }
+            static@ DECLARE(w) if (w) { return; }
             static@
         #ifdef FIXED
             const
@@ -228,6 +267,18 @@ mod tests {
             LOCAL __device__ int d() { return 1; }
             HEAD(e) { return x; }";
         check(&[source, header]);
+    }
+
+    #[test]
+    fn a_variable_is_constant_if_each_declaration_of_its_name_is() {
+        let text = "
+            static __device__ const char a[] = \"a\"; __device__ const char* b = a; const int c = 1;
+            int f(int d) { static int c; int e = 2 * a[1]; return d * a[0]; }";
+        let is_constant = |name: &&str| is_declared_constant([text].into_iter(), |it| it == *name);
+        assert_eq!(
+            Vec::from_iter(["a", "b", "c", "d"].into_iter().filter(is_constant)),
+            ["a"]
+        );
     }
 
     #[test]
