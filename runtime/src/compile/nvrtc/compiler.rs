@@ -102,36 +102,24 @@ fn compile_with(
     architecture: Architecture,
 ) -> Result<Output> {
     let (option, sign) = RENAME_POW;
+    let says = |error: &Error, word| error.to_string().contains(word);
     let attempt = |request: &Request| {
         // What the assembler refuses, or `pow` needs, is the same in the whole.
-        let stands = |error: &Error| {
-            ["ptxas", sign]
-                .iter()
-                .any(|it| error.to_string().contains(it))
-        };
-        (request
-            .without_unused_kernels()
-            .map(|it| library.compile(&it, architecture)))
-        .filter(|outcome| outcome.as_ref().err().is_none_or(stands))
-        .unwrap_or_else(|| library.compile(request, architecture))
+        let stands = |error: &Error| says(error, "ptxas") || says(error, sign);
+        let shorter = request.without_unused_kernels();
+        (shorter.map(|it| library.compile(&it, architecture)))
+            .filter(|outcome| outcome.as_ref().err().is_none_or(stands))
+            .unwrap_or_else(|| library.compile(request, architecture))
     };
-    match attempt(&request) {
+    attempt(&request).or_else(|first| {
         // Where `pow` is in a template's signature, the log says only that deduction failed.
-        Err(first)
-            if request.headers.iter().any(|it| it.1.contains("pow("))
-                || first.to_string().contains(sign) =>
-        {
-            request.options.push(option.into());
-            attempt(&request).map_err(|second| {
-                if first.to_string().contains(sign) {
-                    second
-                } else {
-                    first
-                }
-            })
+        let is_sure = says(&first, sign);
+        if !is_sure && !request.headers.iter().any(|it| it.1.contains("pow(")) {
+            return Err(first);
         }
-        outcome => outcome,
-    }
+        request.options.push(option.into());
+        attempt(&request).map_err(|second| if is_sure { second } else { first })
+    })
 }
 
 fn identity(file: &Path, version: Version) -> Option<Digest> {

@@ -1,7 +1,7 @@
 //! Applies [`keep_statics`] to all that a compilation reads, but the toolkit's headers.
 //!
-//! Those on disk are then given to NVRTC as copies. So they are if one has a byte-order mark, or a neighbour with
-//! the name of a built-in header.
+//! The headers on disk are given to NVRTC as copies if one of them is marked, has a byte-order mark, or includes a
+//! neighbour with the name of a built-in header.
 
 use super::Request;
 use crate::compile::cache::Headers;
