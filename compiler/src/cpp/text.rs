@@ -107,7 +107,7 @@ pub fn presence_macro(header: &str) -> String {
 }
 
 /// Lets `rename` say what follows each `#include`, given the header's name and whether that is in quotes.
-/// Such a directive then starts its line, and no line moves.
+/// No line moves.
 pub fn rewrite_includes<E>(
     text: &str,
     mut rename: impl FnMut(&str, bool) -> Result<Option<String>, E>,

@@ -71,31 +71,24 @@ impl Askers {
                     .filter(|it| (asks || body.is_none()) && (it.1 || is_written_out(it.0)));
                 let known = named.and_then(|(name, is_quoted, after)| {
                     let is_in_macro = body.is_some();
-                    Some((
-                        is_local(&Asked {
-                            name,
-                            is_quoted,
-                            is_in_macro,
-                        })?,
+                    let asked = Asked {
                         name,
-                        after,
-                    ))
+                        is_quoted,
+                        is_in_macro,
+                    };
+                    Some((is_local(&asked)?, name, after))
                 });
-                let caller = if word == QUESTION {
-                    String::new()
-                } else {
-                    format!("{word}(")
+                // The `)` of the question closes each of these.
+                let given = |answer: &str| match word {
+                    QUESTION => format!("({answer}"),
+                    _ => format!("{word}(({answer})"),
                 };
-                let closer = if word == QUESTION { "" } else { ")" };
                 let (replacement, after) = match known {
-                    Some((true, _, after)) => (format!("{caller}(1{closer}"), after),
+                    Some((true, _, after)) => (given("1"), after),
                     Some((false, name, after)) if asks => {
                         others.push(name.into());
-                        let built_in = presence_macro(name);
-                        (
-                            format!("{caller}({built_in} || {QUESTION}(<{name}>){closer}"),
-                            after,
-                        )
+                        let answer = format!("{} || {QUESTION}(<{name}>)", presence_macro(name));
+                        (given(&answer), after)
                     }
                     None if word == QUESTION => (HINT.into(), rest),
                     None if asks => (format!("{HINT} {word}"), rest),

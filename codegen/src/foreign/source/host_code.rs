@@ -3,7 +3,9 @@
 use super::{Glue, SUPPORT, Unit, option_name};
 use crate::foreign::File;
 use chevrons_compiler::cpp_support::quoted;
+use chevrons_compiler::cpp_text::rewrite_includes;
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::fmt::Write;
 
 /// The options that nvcc does not know, and has no need of.
@@ -43,14 +45,11 @@ impl WithHostCode {
         let own = Vec::from_iter(own.iter().chain(file.headers));
         let numbers = HashMap::<_, _>::from_iter(own.iter().map(|it| it.0).zip(0..));
         let renumbered = |text: &str| {
-            let line = |line: &str| {
-                let (name, rest) = line.strip_prefix("#include \"")?.split_once('"')?;
-                Some(format!("#include \"{}.cuh\"{rest}", numbers.get(name)?))
-            };
-            String::from_iter(
-                text.split_inclusive('\n')
-                    .map(|it| line(it).unwrap_or_else(|| it.into())),
-            )
+            let Ok(text) = rewrite_includes::<Infallible>(text, |name, quoted| {
+                let number = numbers.get(name).filter(|_| quoted);
+                Ok(number.map(|it| format!("\"{it}.cuh\"")))
+            });
+            text
         };
         let headers = own.iter().zip(0..).map(|((name, text), number)| {
             (

@@ -62,15 +62,8 @@ pub(super) fn is_filler(field: &str) -> bool {
 /// Defines `Report_`, which lists the signature's types and then what is known of each visit.
 pub(super) fn queries(visits: &[Visit<'_>]) -> String {
     let mut text = String::new();
-    for (
-        number,
-        Visit {
-            name: owner,
-            record,
-            place,
-        },
-    ) in visits.iter().enumerate()
-    {
+    for (number, visit) in visits.iter().enumerate() {
+        let Visit { record, place, .. } = visit;
         _ = writeln!(
             text,
             "namespace record_{number} {{\nusing Self_ = Core_<{place}>::Of_;"
@@ -83,7 +76,7 @@ pub(super) fn queries(visits: &[Visit<'_>]) -> String {
         }
         for (index, (name, _)) in record.variants.iter().enumerate() {
             _ = writeln!(text, "CHEVRONS_ABSENT(variant{index}_)");
-            for (rank, name) in (1..8).rev().zip(spellings(owner, name)) {
+            for (rank, name) in (1..8).rev().zip(spellings(visit.name, name)) {
                 if is_identifier(&name) {
                     _ = writeln!(
                         text,

@@ -32,8 +32,10 @@ pub struct Unit {
     pub needs_toolkit: bool,
 }
 
-/// The option by which `promotion.cuh` renames `pow`, and what the log mostly has if a file needs that.
-pub const RENAME_POW: (&str, &str) = ("-DCHEVRONS_RENAMES_POW", "NeedsRenaming_");
+/// The option by which `promotion.cuh` renames `pow`.
+pub const RENAME_POW: &str = "-DCHEVRONS_RENAMES_POW";
+/// What the log mostly has if a file needs that.
+pub const AMBIGUOUS_POW: &str = "NeedsRenaming_";
 
 const OPTIONS: [&str; 3] = ["--std=c++17", "--device-int128", "--disable-warnings"];
 

@@ -98,24 +98,26 @@ impl Importer<'_> {
             }
             id = callers[&id];
         }
-        // An algorithm's kernel that is refused for a type has no line of the user's on the way, but it has a closure.
-        if refusal.location.is_none() && refusal.calls.iter().all(Call::is_librarys) {
-            let frames =
-                (self.lines.keys()).flat_map(|&(text, node)| self.texts[text].frames(node));
-            let calls = frames.map(|it| (!it.is_users(), Call::of(it)));
-            let own = calls.filter(|(_, it)| !it.is_librarys() && it.location.line > 0);
-            if let Some((is_elsewhere, call)) = own.min_by_key(|(is_elsewhere, it)| {
-                (
-                    *is_elsewhere,
-                    !it.function.contains("{closure"),
-                    it.location.to_string(),
-                )
-            }) {
-                refusal.location = (!is_elsewhere).then(|| call.location.clone());
-                refusal.calls = vec![call];
-            }
+        if refusal.location.is_none()
+            && refusal.calls.iter().all(Call::is_librarys)
+            && let Some((is_users, call)) = self.callers_closure()
+        {
+            refusal.location = is_users.then(|| call.location.clone());
+            refusal.calls = vec![call];
         }
         refusal.calls.reverse();
         Some(refusal)
+    }
+
+    /// An algorithm's kernel that is refused for a type has no line of the user's on the way, but it has a closure.
+    /// Gives that, or any other line outside the library, and whether it is in the workspace.
+    fn callers_closure(&self) -> Option<(bool, Call)> {
+        let frames = (self.lines.keys()).flat_map(|&(text, node)| self.texts[text].frames(node));
+        let calls = frames.map(|it| (it.is_users(), Call::of(it)));
+        let own = calls.filter(|(_, it)| !it.is_librarys() && it.location.line > 0);
+        own.min_by_key(|(is_users, it)| {
+            let is_closure = it.function.contains("{closure");
+            (!is_users, !is_closure, it.location.to_string())
+        })
     }
 }

@@ -62,7 +62,7 @@ impl<'a> Text<'a> {
     /// The crate in which a location or a function was written, and the outermost module there. A symbol cannot
     /// tell: in the mangling `v0` a generic method's starts with the type that it was called on.
     pub fn home(&self, node: &str) -> [String; 2] {
-        let scopes = Vec::from_iter(successors(Some(node), |it| self.link(it, "scope")).take(1000));
+        let scopes = Vec::from_iter(self.outwards(node));
         let mut names = scopes.into_iter().rev().map(|it| self.string(it, "name"));
         [(); 2].map(|()| names.next().flatten().unwrap_or_default())
     }
@@ -87,8 +87,7 @@ impl<'a> Text<'a> {
             };
             [named("left_val"), named("right_val")]
         });
-        let scopes = successors(self.link(node, "scope"), |it| self.link(it, "scope"));
-        let scope = scopes.take(1000).find(|it| sides[0].contains_key(it))?;
+        let scope = (self.outwards(node).skip(1)).find(|it| sides[0].contains_key(it))?;
         let ty = sides[0]
             .get(scope)
             .filter(|it| sides[1].get(scope) == Some(it))?;
@@ -97,10 +96,16 @@ impl<'a> Text<'a> {
 
     /// A variable's scope, past the nodes that only give it the file of a macro's caller.
     fn block_of(&self, variable: &str) -> Option<&'a str> {
-        let scopes = successors(self.link(variable, "scope"), |it| self.link(it, "scope"));
-        scopes
-            .take(1000)
-            .find(|it| self.field(it, "discriminator").is_none())
+        let mut scopes = self.outwards(self.link(variable, "scope")?);
+        scopes.find(|it| self.field(it, "discriminator").is_none())
+    }
+
+    /// A node, and then each scope around it.
+    fn outwards<'n>(&self, node: &'n str) -> impl Iterator<Item = &'n str>
+    where
+        'a: 'n,
+    {
+        successors(Some(node), |it| self.link(it, "scope")).take(1000)
     }
 
     fn file(&self, scope: &str) -> Option<String> {
@@ -121,8 +126,7 @@ impl<'a> Text<'a> {
     fn frame(&self, node: &str) -> Option<Frame> {
         let number = |name| self.field(node, name)?.number().ok();
         let scope = self.link(node, "scope")?;
-        let scopes = successors(Some(scope), |scope| self.link(scope, "scope"));
-        let function = scopes.take(1000).find_map(|scope| {
+        let function = self.outwards(scope).find_map(|scope| {
             (self.string(scope, "linkageName")).or_else(|| self.string(scope, "name"))
         })?;
         let location = Location {

@@ -75,7 +75,7 @@ pub fn rust_objects(path: &Path) -> io::Result<Vec<Vec<u8>>> {
 
 /// Puts `objects` in place of as many members that rustc compiled. Adding members would not do,
 /// since a newer rustc keeps a list of their names.
-pub fn replace_rust_objects(path: &Path, objects: &[Vec<u8>]) -> io::Result<()> {
+pub fn replace_rust_objects(path: &Path, objects: &[&[u8]]) -> io::Result<()> {
     let (mut archive, mut objects) = (Reader::open(path)?, objects.iter());
     let mut written = MAGIC.to_vec();
     while let Some(name) = archive.next_member()? {
@@ -201,8 +201,8 @@ mod tests {
         assert_eq!(metadata(file.path(), 4).unwrap(), b"meta");
         assert_eq!(rust_objects(file.path()).unwrap(), [b"code!"]);
 
-        assert!(replace_rust_objects(file.path(), &[vec![], vec![]]).is_err());
-        replace_rust_objects(file.path(), &[b"new".into()]).unwrap();
+        assert!(replace_rust_objects(file.path(), &[b"", b""]).is_err());
+        replace_rust_objects(file.path(), &[b"new"]).unwrap();
         assert_eq!(rust_objects(file.path()).unwrap(), [b"new"]);
         assert_eq!(metadata(file.path(), 99).unwrap(), b"metadata");
     }

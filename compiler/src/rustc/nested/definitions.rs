@@ -50,7 +50,7 @@ fn gather(build: &RealBuild, symbols: &BTreeSet<String>, scratch: &Path) -> Resu
         not_recompiled: None,
     };
     code.add_owners(symbols.iter())?;
-    let link = |modules: &[Vec<u8>], with_std| {
+    let link = |modules: &[&[u8]], with_std| {
         let linked = link::link(build, modules, symbols, with_std, scratch)?;
         Ok(reach::from(&linked, symbols))
     };
@@ -98,8 +98,12 @@ struct Code<'a> {
 }
 
 impl Code<'_> {
-    fn modules(&self) -> Vec<Vec<u8>> {
-        Vec::from_iter(self.taken.values().flat_map(|it| it.1.iter().cloned()))
+    fn modules(&self) -> Vec<&[u8]> {
+        Vec::from_iter(
+            self.taken
+                .values()
+                .flat_map(|it| it.1.iter().map(Vec::as_slice)),
+        )
     }
 
     /// Adds the dependencies that define `symbols`, which the modules so far lack, and says whether any changed.

@@ -36,7 +36,7 @@ fn panic(info: &core::panic::PanicInfo) -> ! {
 /// LLVM text that has at least what `symbols` reach in `modules`, `core` and perhaps `std`.
 pub fn link(
     build: &RealBuild,
-    modules: &[Vec<u8>],
+    modules: &[&[u8]],
     symbols: &BTreeSet<String>,
     with_std: bool,
     scratch: &Path,

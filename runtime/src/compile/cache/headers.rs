@@ -7,7 +7,7 @@
 //! name a macro joins from pieces cannot be found, and so is not checked.
 
 use super::{directives, stamp};
-use crate::compile::nvrtc::Request;
+use crate::compile::nvrtc::{Request, is_define};
 use crate::compile::storage::{Digest, Writer};
 use crate::{Error, ErrorKind, Result};
 use std::collections::BTreeMap;
@@ -128,10 +128,10 @@ impl Headers {
             } else if let Some(name) = value(["--pre-include", "-include"]) {
                 self.pending.push((name.into(), PathBuf::new()));
             } else {
-                let is_macro = option.starts_with("-D") || option.starts_with("--define-macro");
                 // These read or write other files.
                 let words = ["-pch", "-time-trace", "-file"];
-                self.untracked |= !is_macro && words.iter().any(|word| option.contains(word));
+                self.untracked |=
+                    !is_define(option) && words.iter().any(|word| option.contains(word));
                 self.scan(Path::new(""), option);
                 self.possible.extend(directives::possible_names(option));
             }

@@ -6,7 +6,7 @@ use super::{Architecture, Output, Request, Version, install_advice};
 use crate::compile::cache::{self, Folder};
 use crate::compile::storage::{Digest, Writer};
 use crate::{Error, ErrorKind, Result};
-use chevrons_codegen::foreign::source::RENAME_POW;
+use chevrons_codegen::foreign::source::{AMBIGUOUS_POW, RENAME_POW};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -101,11 +101,10 @@ fn compile_with(
     mut request: Request,
     architecture: Architecture,
 ) -> Result<Output> {
-    let (option, sign) = RENAME_POW;
     let says = |error: &Error, word| error.to_string().contains(word);
     let attempt = |request: &Request| {
         // What the assembler refuses, or `pow` needs, is the same in the whole.
-        let stands = |error: &Error| says(error, "ptxas") || says(error, sign);
+        let stands = |error: &Error| says(error, "ptxas") || says(error, AMBIGUOUS_POW);
         let shorter = request.without_unused_kernels();
         (shorter.map(|it| library.compile(&it, architecture)))
             .filter(|outcome| outcome.as_ref().err().is_none_or(stands))
@@ -113,11 +112,11 @@ fn compile_with(
     };
     attempt(&request).or_else(|first| {
         // Where `pow` is in a template's signature, the log says only that deduction failed.
-        let is_sure = says(&first, sign);
+        let is_sure = says(&first, AMBIGUOUS_POW);
         if !is_sure && !request.headers.iter().any(|it| it.1.contains("pow(")) {
             return Err(first);
         }
-        request.options.push(option.into());
+        request.options.push(RENAME_POW.into());
         attempt(&request).map_err(|second| if is_sure { second } else { first })
     })
 }

@@ -16,7 +16,7 @@ mod target;
 
 pub(crate) use architecture::{Architecture, Version};
 pub(crate) use compiler::Nvrtc;
-pub(crate) use request::{Output, Request, Source};
+pub(crate) use request::{Output, Request, Source, is_define};
 pub(crate) use search::folders as library_folders;
 pub(crate) use target::{Platform, Target};
 

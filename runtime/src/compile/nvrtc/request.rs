@@ -104,6 +104,11 @@ impl Request {
     }
 }
 
+/// Whether an option of NVRTC or nvcc defines a macro.
+pub(crate) fn is_define(option: &str) -> bool {
+    option.starts_with("-D") || option.starts_with("--define-macro")
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Output {
     pub compiled: Compiled,

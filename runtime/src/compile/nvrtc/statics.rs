@@ -3,7 +3,7 @@
 //! The headers on disk are given to NVRTC as copies if one of them is marked, has a byte-order mark, or includes a
 //! neighbour with the name of a built-in header.
 
-use super::Request;
+use super::{Request, is_define};
 use crate::compile::cache::Headers;
 use chevrons_codegen::foreign::source::keep_statics;
 use chevrons_compiler::cpp_text::rewrite_includes;
@@ -21,10 +21,12 @@ pub(super) fn keep(request: &Request) -> Request {
     let read = |path: &Path| Some((path.to_str()?.to_owned(), fs::read_to_string(path).ok()?));
     let on_disk = Vec::from_iter(found.files.keys().filter_map(|it| read(it)));
     kept.headers.extend_from_slice(&on_disk);
-    let is_define = |it: &&mut String| it.starts_with("-D") || it.starts_with("--define-macro");
     let headers = kept.headers.iter_mut().map(|it| &mut it.1);
-    let defines = kept.options.iter_mut().filter(is_define);
+    let defines = kept.options.iter_mut().filter(|it| is_define(it));
     keep_statics(&mut kept.source, headers.chain(defines));
+    if on_disk.is_empty() {
+        return kept;
+    }
     let mut must_copy = !kept.headers.ends_with(&on_disk);
     let mut copies = kept.headers.clone();
     // NVRTC knows a header in memory only by the name in the `#include`, and prefers it to one on disk.

@@ -102,7 +102,7 @@ pub(super) fn load(
     let (mut bindings, groups) = (ForeignBindings::default(), by_file(&kernel.code()?.foreign));
     let variables = LazyCell::new(|| {
         let target = Target::Gpu(platform);
-        together::check(kernel.path(), &self::sources(&groups, target)?, target)
+        together::check(kernel.path(), &sources(&groups, target)?, target)
     });
     let own = program.own_symbols();
     let is_own = |it: &Export| {

@@ -103,10 +103,9 @@ pub(super) fn compile(
 
 /// nvcc runs its tools through a shell. It puts folders and macros in double quotes, and splits both at commas.
 fn stays_text(option: &str) -> bool {
-    let active = match option.get(..2) {
-        Some("-I") => "\"$`,",
-        Some("-D") => "\"$`,\\",
-        _ if option.starts_with("--define-macro") => "\"$`,\\",
+    let active = match option {
+        _ if option.starts_with("-I") => "\"$`,",
+        _ if nvrtc::is_define(option) => "\"$`,\\",
         _ => "\"$`&'()*;<>?[]{|}",
     };
     !option.contains(|c| active.contains(c))

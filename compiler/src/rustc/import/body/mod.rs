@@ -274,9 +274,14 @@ impl<'a> Body<'_, 'a> {
             Stop::Unread(what) => unread(what),
             Stop::Problem(problem) => problem,
         };
-        let reason = self.importer.stand_in("", problem);
-        self.call_function(reason, &[], &[]);
+        self.defer(problem, &[]);
         self.end(Terminator::default());
+    }
+
+    /// Has the kernel refused if it gets here, and lets the reading go on with made-up `results`.
+    fn defer(&mut self, problem: Problem, results: &[Type]) -> Vec<Operand> {
+        let reason = self.importer.stand_in("", problem);
+        self.call_function(reason, &[], results)
     }
 
     /// A static that is defined elsewhere does not end the block, so that all that a kernel lacks
@@ -289,10 +294,7 @@ impl<'a> Body<'_, 'a> {
             is_unwinding: false,
         });
         match self.importer.address(self.home, symbol) {
-            Err(problem) if problem.missing.is_some() => {
-                let reason = self.importer.stand_in("", problem);
-                Ok(self.call_function(reason, &[], &[Type::Ptr])[0])
-            }
+            Err(problem) if problem.missing.is_some() => Ok(self.defer(problem, &[Type::Ptr])[0]),
             found => found.map_err(Stop::Problem),
         }
     }

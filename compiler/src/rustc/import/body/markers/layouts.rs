@@ -96,8 +96,7 @@ impl<'a> Body<'_, 'a> {
                 match self.check_addresses(id, &format!("take `{name}`"), &place) {
                     // The rest is still read, as it may have the only line of the user's.
                     Err(Stop::Problem(problem)) => {
-                        let reason = self.importer.stand_in("", problem);
-                        self.call_function(reason, &[], &[]);
+                        self.defer(problem, &[]);
                         Ok(())
                     }
                     other => other,
